@@ -1,0 +1,1 @@
+//! Test runs as data: elements, outcomes, spectra and their stored form.

@@ -1,0 +1,32 @@
+//! The layout of the memory map that a test shares with the harness. Both sides compile this file.
+//!
+//! A [`Header`] is followed by one [`Slot`] for each probe and switch. Fields are atomics only so that
+//! threads and processes may share them: they are read and written relaxed and apart, so counts are
+//! approximate under races, but a slot that was reached never reads as zero.
+
+use core::sync::atomic::{AtomicU32, AtomicU64};
+
+/// The exit status of a process that ran out of steps.
+pub(crate) const OUT_OF_STEPS: i32 = 113;
+
+#[repr(C)]
+pub(crate) struct Header {
+    /// Loop turns and function entries so far.
+    pub(crate) steps: AtomicU64,
+    /// The process ends when `steps` passes this.
+    pub(crate) budget: AtomicU64,
+    /// How many slots follow.
+    pub(crate) slots: AtomicU32,
+    /// Which evaluation, from 1, of a switched-on condition is inverted.
+    pub(crate) instance: AtomicU32,
+}
+
+#[repr(C)]
+pub(crate) struct Slot {
+    /// How often the slot was reached; stops at the maximum.
+    pub(crate) count: AtomicU32,
+    /// The low bits of `steps` when it was last reached.
+    pub(crate) last: AtomicU32,
+    /// Not zero if the switch is on.
+    pub(crate) on: AtomicU32,
+}

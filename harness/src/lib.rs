@@ -1,0 +1,1 @@
+//! Builds a cargo project with probes and runs its tests, or any command, under limits.

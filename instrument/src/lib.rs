@@ -1,0 +1,1 @@
+//! Rewrites Rust source with coverage probes and mutant switches.

@@ -1,0 +1,1 @@
+//! Groups test failures, weighs evidence and ranks suspicious lines.

@@ -1,0 +1,1 @@
+//! Mutation operators, the order of trials and the mutation score.

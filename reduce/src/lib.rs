@@ -1,0 +1,1 @@
+//! Delta debugging over any list of units, and ways to cut inputs into units.

@@ -1,0 +1,1 @@
+//! Renderings of Mergelens results for terminals and tools.

@@ -1,0 +1,1 @@
+//! Timed scenarios for collaborative editors: model, generator and ACDATE scripts.

@@ -1,0 +1,1 @@
+//! Three-way merge, diff and collaborative editing, with no dependencies.

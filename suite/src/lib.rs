@@ -1,0 +1,1 @@
+//! A generated black-box test suite for three-way merge.
