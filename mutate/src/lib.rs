@@ -1,1 +1,5 @@
 //! Mutation operators, the order of trials and the mutation score.
+
+mod operators;
+
+pub use operators::{Mutant, Operators, UnknownOperator, find_mutants};
