@@ -1,1 +1,21 @@
-//! Finds the faulty line when Rust tests fail, and the faults that the tests would miss.
+//! The `localize` and `mutate` programs. This library only lets four binaries share their code; it
+//! is no interface for other crates.
+#![allow(dead_code)]
+
+mod commands;
+mod console;
+mod exit;
+mod flags;
+mod start;
+
+use std::process::ExitCode;
+
+#[doc(hidden)]
+pub fn localize() -> ExitCode {
+    start::main::<commands::Localize>()
+}
+
+#[doc(hidden)]
+pub fn mutate() -> ExitCode {
+    start::main::<commands::Localize>()
+}

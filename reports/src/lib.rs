@@ -1,1 +1,8 @@
 //! Renderings of Mergelens results for terminals and tools.
+//!
+//! Every function here turns a result into a string. Terminal text carries ANSI styles, which the
+//! caller strips where colour is off.
+
+pub mod terminal;
+
+pub use terminal::printable;

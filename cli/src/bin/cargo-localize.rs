@@ -1,0 +1,5 @@
+//! The `cargo-localize` program.
+
+fn main() -> std::process::ExitCode {
+    mergelens::localize()
+}

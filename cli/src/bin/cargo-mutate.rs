@@ -1,0 +1,5 @@
+//! The `cargo-mutate` program.
+
+fn main() -> std::process::ExitCode {
+    mergelens::mutate()
+}

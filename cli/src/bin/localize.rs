@@ -1,0 +1,5 @@
+//! The `localize` program.
+
+fn main() -> std::process::ExitCode {
+    mergelens::localize()
+}

@@ -1,0 +1,5 @@
+//! The `mutate` program.
+
+fn main() -> std::process::ExitCode {
+    mergelens::mutate()
+}

@@ -1,0 +1,71 @@
+//! From `main` to a command and back to an exit status.
+
+use crate::console::Console;
+use crate::exit::Status;
+use crate::flags::Printing;
+use anyhow::Context;
+use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+
+/// A program's parsed command line.
+pub(crate) trait Program: clap::Parser {
+    fn printing(&self) -> &Printing;
+    fn run(self, console: &Console) -> anyhow::Result<Status>;
+
+    /// The status for a command line that does not parse.
+    fn usage_status(_arguments: &[OsString]) -> Status {
+        Status::BadInput
+    }
+}
+
+pub(crate) fn main<P: Program>() -> ExitCode {
+    let arguments = arguments(P::command().get_name());
+    let program = match P::try_parse_from(&arguments) {
+        Ok(program) => program,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() {
+                P::usage_status(&arguments).code().into()
+            } else {
+                ExitCode::SUCCESS
+            };
+        }
+    };
+    let console = Console::new(program.printing());
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let _supervisor =
+            mergelens_harness::process::supervise().context("cannot set up process control")?;
+        program.run(&console)
+    }));
+    let status = match outcome {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => {
+            let status = Status::of(&error);
+            match status {
+                Status::Interrupted => console.error("interrupted"),
+                _ => console.error(format!("{error:#}")),
+            }
+            status
+        }
+        Err(_) => {
+            console.error("this is a fault in Mergelens, not in your project; please report the message above");
+            Status::Internal
+        }
+    };
+    status.code().into()
+}
+
+/// `cargo localize ...` runs `cargo-localize localize ...`; this drops the extra word.
+fn arguments(name: &str) -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let by_cargo = arguments.first().is_some_and(|program| {
+        program
+            .to_string_lossy()
+            .ends_with(&format!("cargo-{name}"))
+    });
+    if by_cargo && arguments.get(1).is_some_and(|word| word == name) {
+        arguments.remove(1);
+    }
+    arguments
+}

@@ -1,0 +1,4 @@
+//! The programs, driven as a user would.
+
+mod support;
+mod usage;

@@ -1,0 +1,230 @@
+//! One running child: feeds its input and collects its output on the calling thread.
+
+use super::system::{Group, LimitWhen, interrupt_pipe, interrupted};
+use super::{Exit, Finished, Limits, Output, ProcessError};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// How often to look for the child's end where the system cannot announce it.
+const TICK: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Event {
+    Output,
+    Ended,
+    Deadline,
+}
+
+pub(super) struct Child {
+    group: Group,
+    started: Instant,
+    input: Option<OwnedFd>,
+    unwritten: Vec<u8>,
+    written: usize,
+    close_input: bool,
+    streams: [Stream; 2],
+    /// How much of the standard output was already taken as answers.
+    taken: usize,
+    limit: usize,
+}
+
+struct Stream {
+    pipe: Option<OwnedFd>,
+    output: Output,
+}
+
+impl Stream {
+    /// Reads once, and says whether there was anything.
+    fn read(&mut self, limit: usize) -> io::Result<bool> {
+        let Some(pipe) = &self.pipe else {
+            return Ok(false);
+        };
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 1 << 16];
+        match rustix::io::read(pipe, &mut buffer) {
+            Ok(([], _)) => self.pipe = None,
+            Ok((bytes, _)) => {
+                self.output.push(bytes, limit);
+                return Ok(true);
+            }
+            Err(Errno::AGAIN | Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(false)
+    }
+}
+
+impl Child {
+    pub(super) fn start(
+        command: &mut Command,
+        limits: &Limits,
+        when: LimitWhen,
+    ) -> Result<Child, ProcessError> {
+        if interrupted() {
+            return Err(ProcessError::Interrupted);
+        }
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let started = Instant::now();
+        let mut group =
+            Group::start(command, limits.memory, when).map_err(|source| ProcessError::Start {
+                program: command.get_program().to_string_lossy().into_owned(),
+                source,
+            })?;
+        let [input, stdout, stderr] = group.take_pipes()?;
+        Ok(Child {
+            group,
+            started,
+            input,
+            unwritten: Vec::new(),
+            written: 0,
+            close_input: false,
+            streams: [stdout, stderr].map(|pipe| Stream {
+                pipe,
+                output: Output::default(),
+            }),
+            taken: 0,
+            limit: limits.output,
+        })
+    }
+
+    pub(super) fn queue(&mut self, bytes: &[u8]) {
+        self.unwritten.extend_from_slice(bytes);
+    }
+
+    pub(super) fn close_input_when_written(&mut self) {
+        self.close_input = true;
+    }
+
+    pub(super) fn stderr(&self) -> &[u8] {
+        &self.streams[1].output.bytes
+    }
+
+    pub(super) fn flooded(&self) -> bool {
+        self.streams[0].output.dropped > 0
+    }
+
+    pub(super) fn take_stdout(
+        &mut self,
+        length: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Option<Vec<u8>> {
+        let unread = &self.streams[0].output.bytes[self.taken..];
+        let answer = unread.get(..length(unread)?)?.to_vec();
+        self.taken += answer.len();
+        Some(answer)
+    }
+
+    fn forget_taken(&mut self) {
+        self.streams[0]
+            .output
+            .bytes
+            .drain(..std::mem::take(&mut self.taken));
+    }
+
+    /// Waits for more output, the child's end (by when all its output has been read) or the deadline.
+    pub(super) fn wait(&mut self, deadline: Option<Instant>) -> Result<Event, ProcessError> {
+        self.forget_taken();
+        loop {
+            self.write()?;
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            self.poll(left)?;
+            if interrupted() {
+                return Err(ProcessError::Interrupted);
+            }
+            if self.group.has_ended()? {
+                self.group.kill();
+                self.read_the_rest()?;
+                return Ok(Event::Ended);
+            }
+            if left == Some(Duration::ZERO) {
+                return Ok(Event::Deadline);
+            }
+            if self.streams[0].read(self.limit)? | self.streams[1].read(self.limit)? {
+                return Ok(Event::Output);
+            }
+        }
+    }
+
+    fn write(&mut self) -> io::Result<()> {
+        if let Some(input) = self
+            .input
+            .as_ref()
+            .filter(|_| self.written < self.unwritten.len())
+        {
+            match rustix::io::write(input, &self.unwritten[self.written..]) {
+                Ok(count) => self.written += count,
+                Err(Errno::AGAIN | Errno::INTR) => {}
+                // A child need not read its input.
+                Err(Errno::PIPE) => self.input = None,
+                Err(error) => return Err(error.into()),
+            }
+        }
+        if self.written == self.unwritten.len() {
+            self.unwritten.clear();
+            self.written = 0;
+            if self.close_input {
+                self.input = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn poll(&self, left: Option<Duration>) -> io::Result<()> {
+        let pipes = self
+            .streams
+            .iter()
+            .filter_map(|stream| stream.pipe.as_ref().map(AsFd::as_fd));
+        let readable = pipes.chain(self.group.end_notice()).chain(interrupt_pipe());
+        let mut fds: Vec<_> = readable
+            .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN))
+            .collect();
+        if let Some(input) = self.input.as_ref().filter(|_| !self.unwritten.is_empty()) {
+            fds.push(PollFd::new(input, PollFlags::OUT));
+        }
+        let wait = match self.group.end_notice() {
+            Some(_) => left,
+            None => Some(left.map_or(TICK, |left| left.min(TICK))),
+        };
+        match poll(
+            &mut fds,
+            wait.and_then(|wait| Timespec::try_from(wait).ok()).as_ref(),
+        ) {
+            Ok(_) | Err(Errno::INTR) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Empties the pipes. The count is bounded because a daemon that left the group may still write.
+    fn read_the_rest(&mut self) -> io::Result<()> {
+        for stream in &mut self.streams {
+            for _ in 0..32 {
+                if !stream.read(self.limit)? {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(&mut self, timed_out: bool) -> Result<Finished, ProcessError> {
+        let exit = self.group.reap()?;
+        self.forget_taken();
+        self.read_the_rest()?;
+        let [stdout, stderr] = self.streams.each_mut().map(|stream| {
+            stream.output.cut(self.limit);
+            std::mem::take(&mut stream.output)
+        });
+        let exit = if timed_out { Exit::TimedOut } else { exit };
+        Ok(Finished {
+            exit,
+            stdout,
+            stderr,
+            elapsed: self.started.elapsed(),
+        })
+    }
+}

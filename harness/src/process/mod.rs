@@ -1,0 +1,209 @@
+//! Child processes under limits of time, memory and output.
+//!
+//! Each child leads a process group of its own, which is killed when the child ends, overruns or is
+//! dropped, so its descendants go with it. A program calls [`supervise`] once, first thing in `main`,
+//! to extend that to Ctrl-C and to its own death.
+//!
+//! ```
+//! use mergelens_harness::process::{Exit, Limits, run};
+//!
+//! let finished = run(&mut std::process::Command::new("cat"), b"hello", &Limits::default())?;
+//! assert_eq!((finished.exit, &finished.stdout.bytes[..]), (Exit::Code(0), &b"hello"[..]));
+//! # Ok::<(), mergelens_harness::process::ProcessError>(())
+//! ```
+
+mod child;
+mod output;
+mod system;
+
+use child::{Child, Event};
+pub use output::Output;
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{fmt, io};
+pub(crate) use system::{FileWatcher, LimitWhen};
+pub use system::{Supervisor, interrupted, supervise};
+
+/// What a child may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Wall time for the run, or for each answer of a [`Server`].
+    pub time: Option<Duration>,
+    /// Bytes of heap and other private memory, for each process.
+    pub memory: Option<u64>,
+    /// Bytes kept of each output stream. Past it the middle is dropped and the child goes on.
+    pub output: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Limits {
+            time: None,
+            memory: None,
+            output: 16 << 20,
+        }
+    }
+}
+
+/// How a child ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Exit {
+    /// It exited with this status.
+    Code(i32),
+    /// This signal ended it.
+    Signal(i32),
+    /// It passed its time limit and was killed.
+    TimedOut,
+}
+
+impl Exit {
+    /// Whether it exited with status 0.
+    pub fn success(self) -> bool {
+        self == Exit::Code(0)
+    }
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Exit::Code(code) => write!(f, "exit status {code}"),
+            Exit::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
+                Some(name) => write!(f, "signal {name}"),
+                None => write!(f, "signal {signal}"),
+            },
+            Exit::TimedOut => f.write_str("timed out"),
+        }
+    }
+}
+
+/// A child that has ended.
+#[derive(Clone, Debug)]
+pub struct Finished {
+    /// How it ended.
+    pub exit: Exit,
+    /// Its standard output; for a [`Server`], what was not yet taken as an answer.
+    pub stdout: Output,
+    /// Its standard error.
+    pub stderr: Output,
+    /// Wall time from its start.
+    pub elapsed: Duration,
+}
+
+/// Why a child could not be run to its end.
+#[derive(Debug, thiserror::Error)]
+pub enum ProcessError {
+    /// The program is missing or cannot be executed.
+    #[error("cannot start `{program}`")]
+    Start {
+        /// The program as it was named.
+        program: String,
+        /// The system's reason.
+        source: io::Error,
+    },
+    /// A pipe or a wait failed.
+    #[error("lost contact with a child process")]
+    Io(#[from] io::Error),
+    /// Ctrl-C or a termination signal arrived; the child has been killed.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// Runs `command` to its end with `input` on its standard input.
+pub fn run(command: &mut Command, input: &[u8], limits: &Limits) -> Result<Finished, ProcessError> {
+    run_with(command, input, limits, LimitWhen::BeforeStart, &mut |_| {})
+}
+
+/// [`run`], showing `watch` all the standard error so far whenever there is more output.
+pub(crate) fn run_with(
+    command: &mut Command,
+    input: &[u8],
+    limits: &Limits,
+    when: LimitWhen,
+    watch: &mut dyn FnMut(&[u8]),
+) -> Result<Finished, ProcessError> {
+    let mut child = Child::start(command, limits, when)?;
+    let deadline = deadline(limits);
+    child.queue(input);
+    child.close_input_when_written();
+    loop {
+        match child.wait(deadline)? {
+            Event::Output => watch(child.stderr()),
+            Event::Ended => return child.finish(false),
+            Event::Deadline => return child.finish(true),
+        }
+    }
+}
+
+fn deadline(limits: &Limits) -> Option<Instant> {
+    limits
+        .time
+        .and_then(|time| Instant::now().checked_add(time))
+}
+
+/// A long-lived child that answers requests over its standard input and output.
+///
+/// Requests may be sent ahead of their answers. Dropping the server kills it.
+pub struct Server {
+    child: Child,
+    limits: Limits,
+}
+
+/// What came of waiting for a [`Server`].
+#[derive(Debug)]
+pub enum Received {
+    /// One whole answer.
+    Answer(Vec<u8>),
+    /// The server ended, overran its time or passed the output limit without finishing an answer
+    /// (`stdout.dropped` is then not 0). It is dead; start another.
+    Ended(Finished),
+}
+
+impl Server {
+    /// Starts `command`.
+    pub fn start(command: &mut Command, limits: &Limits) -> Result<Server, ProcessError> {
+        Ok(Server {
+            child: Child::start(command, limits, LimitWhen::BeforeStart)?,
+            limits: *limits,
+        })
+    }
+
+    /// Queues bytes for the server. They are written while [`receive`](Self::receive) waits.
+    pub fn send(&mut self, request: &[u8]) {
+        self.child.queue(request);
+    }
+
+    /// Waits for the next answer. `length` sees the unread output and gives the length of its first
+    /// answer once that is whole.
+    pub fn receive(
+        &mut self,
+        length: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<Received, ProcessError> {
+        let deadline = deadline(&self.limits);
+        let mut event = Event::Output;
+        loop {
+            if self.child.flooded() {
+                return self.child.finish(false).map(Received::Ended);
+            }
+            if let Some(answer) = self.child.take_stdout(&length) {
+                return Ok(Received::Answer(answer));
+            }
+            if event != Event::Output {
+                return self
+                    .child
+                    .finish(event == Event::Deadline)
+                    .map(Received::Ended);
+            }
+            event = self.child.wait(deadline)?;
+        }
+    }
+
+    /// [`receive`](Self::receive) for answers that are lines. The line end is kept.
+    pub fn receive_line(&mut self) -> Result<Received, ProcessError> {
+        self.receive(|bytes| {
+            bytes
+                .iter()
+                .position(|&byte| byte == b'\n')
+                .map(|at| at + 1)
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! What all terminal renderings share: styles, tables, and safe display of users' text.
+
+use anstyle::{AnsiColor, Style};
+use std::borrow::Cow;
+use std::fmt::Display;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Padding};
+
+/// The columns that terminal output aims to fit.
+pub const WIDTH: usize = 80;
+
+/// Headings and the answer.
+pub const STRONG: Style = Style::new().bold();
+/// Context and asides.
+pub const FAINT: Style = Style::new().dimmed();
+/// What failed or was taken away.
+pub const BAD: Style = AnsiColor::Red.on_default();
+/// What passed or was added.
+pub const GOOD: Style = AnsiColor::Green.on_default();
+/// What to look at.
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+
+/// Spells out the characters that would steer a terminal. Line feeds and tabs stay.
+///
+/// ```
+/// assert_eq!(mergelens_reports::printable("a\x1b[2Jb"), "a\\u{1b}[2Jb");
+/// ```
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(steers) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if steers(c) {
+            safe.extend(c.escape_default())
+        } else {
+            safe.push(c)
+        }
+    }
+    Cow::Owned(safe)
+}
+
+/// `text` made [`printable`] and put on one line of at most `width` characters.
+pub fn clipped(text: &str, width: usize) -> String {
+    let line = printable(text).replace('\n', " ").replace('\t', "    ");
+    if line.chars().count() <= width {
+        return line;
+    }
+    line.chars()
+        .take(width.saturating_sub(1))
+        .chain(['…'])
+        .collect()
+}
+
+/// `text` in `style`.
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// A number with its thousands apart: `59,136`.
+pub fn number(value: impl TryInto<u64>) -> String {
+    let mut digits = value.try_into().unwrap_or(u64::MAX).to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// A count with a noun that takes an `s`: `1 test`, `2 tests`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = number(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A table without borders, ending in a line feed. A heading that starts with `>` names a
+/// right-aligned column. Cells may be styled, so users' text must be made [`printable`] first.
+pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut builder = tabled::builder::Builder::new();
+    builder.push_record(
+        headings
+            .iter()
+            .map(|heading| styled(STRONG, heading.trim_start_matches('>'))),
+    );
+    for row in rows {
+        builder.push_record(row);
+    }
+    let mut table = builder.build();
+    table
+        .with(tabled::settings::Style::empty())
+        .with(Padding::new(2, 0, 0, 0));
+    for (column, _) in headings
+        .iter()
+        .enumerate()
+        .filter(|(_, heading)| heading.starts_with('>'))
+    {
+        table.modify(Columns::one(column), Alignment::right());
+    }
+    table
+        .to_string()
+        .lines()
+        .flat_map(|line| [line.trim_end(), "\n"])
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_grouped() {
+        assert_eq!(
+            [0, 999, 1000, 59_136, 4_560_432].map(number),
+            ["0", "999", "1,000", "59,136", "4,560,432"]
+        );
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!(clipped("äöüß\nx", 4), "äöü…");
+        assert_eq!(clipped("a\r", 4), "a\\r");
+    }
+}
