@@ -1,1 +1,26 @@
-//! Test runs as data: elements, outcomes, spectra and their stored form.
+//! Test runs as data: elements, outcomes, spectra, mutation results, and their stored form.
+//!
+//! ```
+//! use mergelens_coverage_data::{Element, ElementId, Outcome, Run, Test};
+//!
+//! let mut run = Run::default();
+//! run.elements = vec![Element::at("src/lib.rs", 1), Element::at("src/lib.rs", 2)];
+//! let row = run.spectrum.intern([ElementId(1)]);
+//! run.tests.push(Test::new("adds", Outcome::Failed, row));
+//! assert_eq!(run.spectrum.count(2, [row, row]), [0, 2]);
+//! ```
+
+mod evidence;
+mod mutation;
+mod run;
+mod spectrum;
+mod store;
+
+pub use evidence::{Effect, Evidence, MutantTrial, Switched, Trace};
+pub use mutation::{Edit, MutantOutcome, MutantResult, MutationRun, Summary};
+pub use run::{
+    Element, ElementKind, Example, Failure, Origin, Outcome, Place, Run, Skipped, SourceText, Test,
+    TestId,
+};
+pub use spectrum::{ElementId, RowId, Spectrum};
+pub use store::{StoreError, Stored};

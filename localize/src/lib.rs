@@ -1,1 +1,5 @@
 //! Groups test failures, weighs evidence and ranks suspicious lines.
+
+mod formula;
+
+pub use formula::{Counts, Formula};
