@@ -102,3 +102,6 @@ fn search(old: &[Id], new: &[Id], passage_lengths: &[usize]) -> Vec<Match> {
     matches.pop(); // The last cut is the end of the lists, not an atom.
     matches
 }
+
+#[cfg(test)]
+mod tests;

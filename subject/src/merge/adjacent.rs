@@ -12,8 +12,9 @@ use super::triple::{Counts, Triple};
 use crate::diff::Id;
 
 // The criteria, weightiest first. A searchable window has fewer than 2^16 atoms.
-const EQUAL_PAIR: Cost = -(1 << 16);
-const COLUMN: Cost = 1;
+const EQUAL_PAIR: Cost = -(1 << 32);
+const COLUMN: Cost = 1 << 16;
+const CONFLICT: Cost = 1;
 
 pub(super) fn align(files: Triple<'_, Id>, assembler: &mut Assembler) {
     for_each_window(files, assembler, |window, assembler| {
@@ -52,7 +53,8 @@ impl Rules for MostEqualPairs {
             let [base, ours, theirs] = column;
             let pairs = [(base, ours), (base, theirs), (ours, theirs)];
             let equal: Cost = pairs.map(|(a, b)| Cost::from(matches(a, b))).iter().sum();
-            offer(shape, equal * EQUAL_PAIR + COLUMN);
+            let conflicts = Cost::from(Changed::between(base, ours, theirs) == Changed::Conflict);
+            offer(shape, equal * EQUAL_PAIR + COLUMN + conflicts * CONFLICT);
         }
     }
 }

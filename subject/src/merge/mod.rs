@@ -67,3 +67,6 @@ pub fn compare<'a, T: Ord + Hash>(
     }
     assembler.into_chunks(files, Triple { base, ours, theirs })
 }
+
+#[cfg(test)]
+mod tests;

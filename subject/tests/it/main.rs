@@ -1,0 +1,3 @@
+//! Tests of the subject from outside.
+
+mod laws;
