@@ -3,9 +3,9 @@
 //!
 //! Split the units into n parts. Keep a failing part and start again at n = 2; else keep a failing
 //! complement and go on with n − 1; else double n. It takes at most |c|² + 3|c| tries. One
-//! departure: a last unit is tried for deletion too, since we do not assume that nothing passes.
+//! departure: a last unit is tried for deletion too, since the empty input may fail as well.
 
-use super::{Outcome, Selection};
+use super::{Move, Outcome, Search, Selection};
 
 #[derive(Clone)]
 pub(crate) struct Ddmin {
@@ -16,9 +16,9 @@ pub(crate) struct Ddmin {
 }
 
 impl Ddmin {
-    pub(crate) fn new(count: usize) -> Self {
+    pub(crate) fn new(kept: Selection) -> Self {
         let mut search = Self {
-            kept: Selection::all(count),
+            kept,
             parts: 0,
             turn: 0,
         };
@@ -31,21 +31,21 @@ impl Ddmin {
         // The only part of a single unit is what we have already.
         self.turn = usize::from(self.parts == 1);
     }
+}
 
-    pub(crate) fn proposal(&self) -> Option<Selection> {
-        if self.turn < self.parts {
-            Some(self.kept.part(self.turn, self.parts))
-        } else if self.turn < 2 * self.parts {
-            Some(
-                self.kept
-                    .without(&self.kept.part(self.turn - self.parts, self.parts)),
-            )
-        } else {
-            None
+impl Search for Ddmin {
+    fn proposal(&self) -> Option<(Selection, Move)> {
+        let parts = self.parts;
+        let index = self.turn.checked_rem(parts)?;
+        let part = self.kept.part(index, parts);
+        match self.turn / parts {
+            0 => Some((part, Move::Part { index, parts })),
+            1 => Some((self.kept.without(&part), Move::Complement { index, parts })),
+            _ => None,
         }
     }
 
-    pub(crate) fn advance(&mut self, tried: Selection, outcome: Outcome) {
+    fn advance(&mut self, tried: Selection, outcome: Outcome) {
         if outcome == Outcome::Fail {
             self.kept = tried;
             self.split(if self.turn < self.parts {
@@ -61,7 +61,11 @@ impl Ddmin {
         }
     }
 
-    pub(crate) fn kept(&self) -> &Selection {
+    fn chance_of_failing(&self) -> f64 {
+        0.5 / self.parts as f64
+    }
+
+    fn kept(&self) -> &Selection {
         &self.kept
     }
 }

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 /// Some of the units `0..n`, in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Selection {
+pub struct Selection {
     /// Ascending, not empty, and never touching each other.
     runs: Vec<Range<usize>>,
 }
 
 impl Selection {
-    pub(crate) fn all(count: usize) -> Self {
+    /// Every unit of `0..count`.
+    pub fn all(count: usize) -> Self {
         Self::from_runs(std::iter::once(0..count))
     }
 
@@ -26,11 +27,34 @@ impl Selection {
         Self { runs }
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub(crate) fn from_unsorted(mut runs: Vec<Range<usize>>) -> Self {
+        runs.sort_unstable_by_key(|run| run.start);
+        Self::from_runs(runs)
+    }
+
+    /// The members, as ascending runs.
+    pub fn runs(&self) -> &[Range<usize>] {
+        &self.runs
+    }
+
+    /// Whether `unit` is a member.
+    pub fn contains(&self, unit: usize) -> bool {
+        let index = self.runs.partition_point(|run| run.end <= unit);
+        self.runs.get(index).is_some_and(|run| run.start <= unit)
+    }
+
+    /// Whether there is no member.
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    /// The number of members.
+    pub fn len(&self) -> usize {
         self.runs.iter().map(Range::len).sum()
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> + '_ {
+    /// The members, ascending.
+    pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
         self.runs.iter().cloned().flatten()
     }
 
@@ -51,7 +75,13 @@ impl Selection {
         self.slice(len * index / parts..len * (index + 1) / parts)
     }
 
-    pub(crate) fn without(&self, other: &Self) -> Self {
+    /// The members of either.
+    pub fn with(&self, other: &Self) -> Self {
+        Self::from_unsorted([self.runs(), other.runs()].concat())
+    }
+
+    /// The members that `other` lacks.
+    pub fn without(&self, other: &Self) -> Self {
         let mut holes = other.runs.iter().peekable();
         let mut left = Vec::new();
         for run in &self.runs {
@@ -67,5 +97,11 @@ impl Selection {
             left.push(start..run.end);
         }
         Self::from_runs(left)
+    }
+}
+
+impl FromIterator<usize> for Selection {
+    fn from_iter<I: IntoIterator<Item = usize>>(units: I) -> Self {
+        Self::from_unsorted(units.into_iter().map(|unit| unit..unit + 1).collect())
     }
 }

@@ -1,0 +1,9 @@
+//! The searches and the cuts, through the public interface.
+
+mod cuts;
+mod failures;
+mod hunks;
+mod isolation;
+mod properties;
+mod support;
+mod tries;
