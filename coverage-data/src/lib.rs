@@ -11,12 +11,14 @@
 //! ```
 
 mod evidence;
+mod formats;
 mod mutation;
 mod run;
 mod spectrum;
 mod store;
 
 pub use evidence::{Effect, Evidence, MutantTrial, Switched, Trace};
+pub use formats::{ExportError, ImportError, export_gzoltar, export_tcm, import};
 pub use mutation::{Edit, MutantOutcome, MutantResult, MutationRun, Summary};
 pub use run::{
     Element, ElementKind, Example, Failure, Origin, Outcome, Place, Run, Skipped, SourceText, Test,

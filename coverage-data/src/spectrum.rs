@@ -33,9 +33,6 @@ pub struct Spectrum {
 impl Spectrum {
     /// The row that holds just these elements.
     pub fn intern(&mut self, elements: impl IntoIterator<Item = ElementId>) -> RowId {
-        for (index, row) in self.rows.iter().enumerate().skip(self.indexed) {
-            self.by_content.insert(digest(row), RowId(index as u32));
-        }
         let mut row = FixedBitSet::new();
         for element in elements {
             // Growing by the bit would copy the row over and over.
@@ -43,6 +40,13 @@ impl Spectrum {
                 row.grow((element.index() + 1).next_multiple_of(4096));
             }
             row.insert(element.index());
+        }
+        self.intern_set(&row)
+    }
+
+    pub(crate) fn intern_set(&mut self, row: &FixedBitSet) -> RowId {
+        for (index, row) in self.rows.iter().enumerate().skip(self.indexed) {
+            self.by_content.insert(digest(row), RowId(index as u32));
         }
         let row = FixedBitSet::with_capacity_and_blocks(
             row.maximum().map_or(0, |last| last + 1),
