@@ -13,11 +13,12 @@ enum Seen {
 /// The positions in each list of the atoms that every list has exactly once. Where atoms have
 /// moved, as many as possible are kept such that the positions increase in every list.
 pub(crate) fn anchors<const N: usize>(lists: [&[Id]; N]) -> Vec<[usize; N]> {
-    let seen = lists.map(occurrences);
+    let highest = lists[0].iter().copied().max().unwrap_or(0);
+    let seen = lists.map(|list| occurrences(list, highest));
     let positions = |&atom: &Id| {
         let mut positions = [0; N];
         for (position, seen) in positions.iter_mut().zip(&seen) {
-            let Seen::OnceAt(at) = *seen.get(atom)? else {
+            let Seen::OnceAt(at) = seen[atom] else {
                 return None;
             };
             *position = at;
@@ -28,15 +29,16 @@ pub(crate) fn anchors<const N: usize>(lists: [&[Id]; N]) -> Vec<[usize; N]> {
     (1..N).fold(unique, longest_increasing)
 }
 
-/// Where `list` has each atom, indexed by the atom.
-fn occurrences(list: &[Id]) -> Vec<Seen> {
-    let highest = list.iter().copied().max().unwrap_or(0);
+/// Where `list` has each atom up to `highest`, indexed by the atom.
+fn occurrences(list: &[Id], highest: Id) -> Vec<Seen> {
     let mut seen = vec![Seen::Never; highest + 1];
     for (position, &atom) in list.iter().enumerate() {
-        seen[atom] = match seen[atom] {
-            Seen::Never => Seen::OnceAt(position),
-            Seen::OnceAt(_) | Seen::Often => Seen::Often,
-        };
+        if let Some(seen) = seen.get_mut(atom) {
+            *seen = match seen {
+                Seen::Never => Seen::OnceAt(position),
+                Seen::OnceAt(_) | Seen::Often => Seen::Often,
+            };
+        }
     }
     seen
 }

@@ -1,3 +1,6 @@
+use std::hash::Hasher;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::*;
 
 fn ids(text: &str) -> Vec<Id> {
@@ -156,8 +159,23 @@ fn unrelated_lists_still_get_a_good_matching() {
 
 #[test]
 fn equal_atoms_get_equal_numbers() {
-    let numbers = intern(["ab".chars(), "bca".chars()]);
-    assert_eq!(numbers, [vec![0, 1], vec![1, 2, 0]]);
+    let numbers = intern(["aab".chars(), "bcac".chars()]);
+    assert_eq!(numbers, [vec![0, 0, 2], vec![2, 4, 0, 4]]);
+}
+
+#[test]
+fn atoms_that_repeat_the_first_list_are_not_hashed_again() {
+    static HASHED: AtomicUsize = AtomicUsize::new(0);
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    struct Counted(u8);
+    impl Hash for Counted {
+        fn hash<H: Hasher>(&self, state: &mut H) {
+            HASHED.fetch_add(1, Ordering::Relaxed);
+            self.0.hash(state);
+        }
+    }
+    intern(["abcdef", "abdef"].map(|list| list.bytes().map(Counted)));
+    assert_eq!(HASHED.load(Ordering::Relaxed), 6 + 1);
 }
 
 #[test]
