@@ -1,4 +1,52 @@
-//! Builds a cargo project with probes and runs its tests, or any command, under limits.
-#![allow(dead_code, unused_imports)]
+//! Builds a cargo project with probes and switches, and runs its tests, or any command, under limits.
+//!
+//! In the order of use: [`Project::find`] asks cargo what there is; [`Workshop::open`] copies it, so
+//! that nothing touches the original; [`Workshop::rewrite`] and [`Rewritten::build_tests`] (or
+//! [`Rewritten::build_adapter`]) make one build; and [`TestPrograms::run`] (or [`Caller::call`]) asks
+//! that build question after question.
+//!
+//! Cargo calls the running program back, as a compiler wrapper and as a test runner, so its `main`
+//! must begin with [`run_if_called_by_cargo`].
 
+mod build;
+mod error;
+mod paths;
 pub mod process;
+mod project;
+mod run;
+mod selection;
+mod sources;
+mod toolchain;
+mod tree;
+mod workshop;
+mod wrapper;
+
+pub use build::{Call, CallKind, Compiled, Flavor, IsSet, Rewritten, RewrittenFile, Wanted};
+pub use error::Error;
+pub use project::{Package, Project};
+pub use run::{
+    Adapter, Answer, Caller, Ending, Observation, Panic, Reply, TargetKind, Test, TestKey,
+    TestPrograms, Trial, Visit,
+};
+pub use selection::{Ignored, Selection, TestFilter};
+pub use sources::SourceFile;
+pub use workshop::Workshop;
+
+/// Does the job and gives the exit status, if this process was started by cargo on the harness's behalf.
+pub fn run_if_called_by_cargo() -> Option<std::process::ExitCode> {
+    let mut arguments = std::env::args_os();
+    let called_as =
+        camino::Utf8PathBuf::try_from(std::path::PathBuf::from(arguments.next()?)).ok()?;
+    let (folder, name) = (called_as.parent()?, called_as.file_name()?);
+    let result = match name {
+        wrapper::NAME => wrapper::main(folder, arguments.collect()),
+        build::capture::NAME => build::capture::main(folder, arguments.collect()),
+        _ => return None,
+    };
+    // Here stderr is not the user's terminal but our channel to cargo.
+    Some(result.unwrap_or_else(|error| {
+        let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
+        eprintln!("error: {error}{}", cause.unwrap_or_default());
+        std::process::ExitCode::FAILURE
+    }))
+}

@@ -212,6 +212,7 @@ impl Child {
     }
 
     pub(super) fn finish(&mut self, timed_out: bool) -> Result<Finished, ProcessError> {
+        let written = self.group.bytes_written_if_failed();
         let exit = self.group.reap()?;
         self.forget_taken();
         self.read_the_rest()?;
@@ -220,11 +221,14 @@ impl Child {
             std::mem::take(&mut stream.output)
         });
         let exit = if timed_out { Exit::TimedOut } else { exit };
+        let shown = [&stdout, &stderr].map(|output| output.bytes.len() as u64 + output.dropped);
+        let wrote_elsewhere = written.is_none_or(|written| written > shown.iter().sum());
         Ok(Finished {
             exit,
             stdout,
             stderr,
             elapsed: self.started.elapsed(),
+            wrote_elsewhere,
         })
     }
 }

@@ -21,7 +21,7 @@ pub use output::Output;
 use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fmt, io};
-pub(crate) use system::{FileWatcher, LimitWhen};
+pub(crate) use system::{FileWatcher, LimitWhen, shared_memory};
 pub use system::{Supervisor, interrupted, supervise};
 
 /// What a child may use.
@@ -87,6 +87,8 @@ pub struct Finished {
     pub stderr: Output,
     /// Wall time from its start.
     pub elapsed: Duration,
+    /// For a child that failed: whether it wrote to anything but its two streams, or we cannot tell.
+    pub(crate) wrote_elsewhere: bool,
 }
 
 /// Why a child could not be run to its end.

@@ -235,6 +235,20 @@ impl Group {
         Ok(self.reaped.is_some() || sys::waitid(WaitId::Pid(self.pid), options)?.is_some())
     }
 
+    /// How much a child that has failed, and is not yet reaped, wrote in all.
+    pub(super) fn bytes_written_if_failed(&self) -> Option<u64> {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        sys::waitid(WaitId::Pid(self.pid), options)
+            .ok()?
+            .filter(|status| status.exit_status() != Some(0))?;
+        let counts = std::fs::read_to_string(format!("/proc/{}/io", self.pid)).ok()?;
+        counts
+            .lines()
+            .find_map(|line| line.strip_prefix("wchar: "))?
+            .parse()
+            .ok()
+    }
+
     pub(super) fn kill(&mut self) {
         if self.reaped.is_none() {
             let _ = sys::kill_process_group(self.pid, Signal::KILL);
@@ -288,4 +302,15 @@ impl FileWatcher {
     pub(crate) fn saw_change(&self) -> bool {
         rustix::io::ioctl_fionread(&self.0) != Ok(0)
     }
+}
+
+/// A file in memory that other processes can open by the path that comes with it.
+pub(crate) fn shared_memory(length: u64) -> io::Result<(std::fs::File, std::path::PathBuf)> {
+    let file = std::fs::File::from(rustix::fs::memfd_create(
+        "mergelens-map",
+        rustix::fs::MemfdFlags::CLOEXEC,
+    )?);
+    file.set_len(length)?;
+    let path = std::fs::canonicalize("/proc/self")?.join(format!("fd/{}", file.as_raw_fd()));
+    Ok((file, path))
 }

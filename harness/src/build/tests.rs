@@ -1,0 +1,264 @@
+//! Builds the test programs, and lists the tests in them.
+
+use super::capture::{Capture, Captured, Captures};
+use super::cargo::Report;
+use super::{Rewritten, Site, doctests};
+use crate::process::{self, Limits};
+use crate::run::{Launch, Way};
+use crate::{Error, Package, TargetKind, Test, TestKey, TestPrograms, paths};
+use camino::Utf8Path;
+use cargo_metadata::{Artifact, Target};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Which of the chosen tests a build is needed for.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// All of them.
+    All,
+    /// These. Others that lie in the same programs come along.
+    Only(&'a [&'a TestKey]),
+}
+
+/// The flags of one run of `cargo test`, before and after its `--`.
+struct Job {
+    flags: Vec<String>,
+    harness: Vec<String>,
+}
+
+impl<'w, T: Send> Rewritten<'w, T> {
+    /// Builds and lists the tests, telling `progress` what cargo is doing. Runs none of them.
+    pub fn build_tests(
+        &mut self,
+        wanted: Wanted,
+        limits: Limits,
+        progress: &dyn Fn(&str),
+    ) -> Result<TestPrograms<'w>, Error> {
+        self.settle(|site| {
+            let (mut tests, mut kept, mut made) = (Vec::new(), Vec::new(), Vec::new());
+            for job in site.jobs(wanted) {
+                let (report, captures) = site.cargo_test(&job, progress)?;
+                let (programs, docs): (Vec<_>, Vec<_>) = captures
+                    .read()
+                    .into_iter()
+                    .partition(|capture| capture.kind == Captured::TestProgram);
+                for capture in programs {
+                    tests.extend(site.tests_of(capture, &report)?);
+                }
+                let again = |names: &[&str]| {
+                    let job = Job::doctests(names, &["--test-threads=1", "--include-ignored"]);
+                    site.cargo_test(&job, progress).map(|(report, captures)| {
+                        let read = captures.read();
+                        kept.push(captures);
+                        (report.rest, read)
+                    })
+                };
+                tests.extend(doctests::collect(
+                    &site.workshop.project,
+                    &report.rest,
+                    docs,
+                    again,
+                )?);
+                made.extend(report.files());
+                kept.push(captures);
+            }
+            Ok((
+                TestPrograms::new(site.workshop, tests, site.slots, limits, kept),
+                made,
+            ))
+        })
+    }
+}
+
+impl Job {
+    /// Rustdoc splits filters at spaces, so the line number, as in `12)`, is all of a name that we can give.
+    fn doctests(names: &[&str], options: &[&str]) -> Job {
+        let lines = names
+            .iter()
+            .filter_map(|name| name.rsplit_once("(line ")?.1.split_inclusive(')').next());
+        let harness = lines
+            .chain(options.iter().copied())
+            .map(str::to_owned)
+            .collect();
+        Job {
+            flags: vec!["--doc".to_owned()],
+            harness,
+        }
+    }
+}
+
+impl Site<'_> {
+    fn jobs(&self, wanted: Wanted) -> Vec<Job> {
+        let selection = &self.workshop.project.selection;
+        let Wanted::Only(keys) = wanted else {
+            return vec![Job {
+                flags: selection.target_flags.clone(),
+                harness: selection.filter.arguments(),
+            }];
+        };
+        let (docs, programs): (Vec<&TestKey>, Vec<&TestKey>) =
+            keys.iter().partition(|key| key.kind == TargetKind::Doc);
+        let flags: BTreeSet<String> = programs
+            .iter()
+            .map(|key| key.kind.flag(&key.target))
+            .collect();
+        let names: Vec<&str> = docs.iter().map(|key| key.name.as_str()).collect();
+        let programs = (!flags.is_empty()).then(|| Job {
+            flags: flags.into_iter().collect(),
+            harness: Vec::new(),
+        });
+        let docs = (!names.is_empty())
+            .then(|| Job::doctests(&names, selection.filter.ignored.flag().as_slice()));
+        programs.into_iter().chain(docs).collect()
+    }
+
+    fn cargo_test(&self, job: &Job, progress: &dyn Fn(&str)) -> Result<(Report, Captures), Error> {
+        let (selection, toolchain) = (&self.workshop.project.selection, &self.workshop.toolchain);
+        let mut command = self.cargo("test");
+        // Without the standard library's debug information a doctest links faster and is a tenth the size.
+        let strip = (!self.config.backtraces).then(|| "-Cstrip=debuginfo".to_owned());
+        let rustdoc_flags: Vec<String> = toolchain
+            .rustdoc_flags
+            .iter()
+            .cloned()
+            .chain(strip)
+            .collect();
+        command
+            .args(
+                selection
+                    .packages
+                    .iter()
+                    .map(|spec| format!("--package={spec}")),
+            )
+            .args(selection.workspace.then_some("--workspace"))
+            .args(
+                selection
+                    .exclude
+                    .iter()
+                    .map(|spec| format!("--exclude={spec}")),
+            )
+            .args(&job.flags)
+            .arg("--no-fail-fast")
+            .env("CARGO_ENCODED_RUSTDOCFLAGS", rustdoc_flags.join("\x1f"))
+            .env_remove("RUST_TEST_NOCAPTURE");
+        let captures = Captures::attach(
+            &mut command,
+            self.workshop.scratch.path(),
+            &toolchain.triple,
+        )?;
+        let report = self.run(command.arg("--").args(&job.harness), progress)?;
+        // Cargo says this only if rustdoc or the runner broke down, not for a failing doctest.
+        if report.stderr.contains("process didn't exit successfully")
+            || report.stderr.contains("could not execute process")
+        {
+            return Err(Error::Build(report.complaint()));
+        }
+        Ok((report, captures))
+    }
+
+    fn tests_of(&self, capture: Capture, report: &Report) -> Result<Vec<Test>, Error> {
+        let project = &self.workshop.project;
+        let is_program = |artifact: &&Artifact| {
+            artifact
+                .executable
+                .as_ref()
+                .is_some_and(|path| *path == capture.program)
+        };
+        let unknown =
+            || Error::Unexpected(format!("where {} came from", capture.program.display()));
+        let artifact = report
+            .artifacts
+            .iter()
+            .find(is_program)
+            .ok_or_else(unknown)?;
+        let built = artifact.executable.as_deref().ok_or_else(unknown)?;
+        let (package, target) = (
+            capture.variable("CARGO_PKG_NAME").unwrap_or_default(),
+            &artifact.target,
+        );
+        let kind = TargetKind::of(target);
+        let key = |name: &str| TestKey {
+            package: package.clone(),
+            kind,
+            target: target.name.clone(),
+            name: name.to_owned(),
+        };
+
+        // Some tests look for the package's programs beside their own, so it must lie in our output too.
+        let program = match built.strip_prefix(&project.build_dir) {
+            Ok(rest) if !built.starts_with(self.out()) => self.out().join(rest),
+            _ => built.to_owned(),
+        };
+        if program != built {
+            paths::create_folder(program.parent().unwrap_or(&program))?;
+            paths::link_or_copy(built, &program)?;
+        }
+        let launch = Arc::new(Launch {
+            program: program.into(),
+            folder: capture.folder,
+            environment: capture.environment,
+        });
+
+        let filter = &project.selection.filter;
+        let listed = match uses_libtest(&artifact.manifest_path, target)? {
+            true => self
+                .list(&launch, &[])?
+                .zip(self.list(&launch, &["--ignored"])?),
+            false => None,
+        };
+        let Some((names, ignored)) = listed else {
+            let way = Way::Whole {
+                launch,
+                arguments: filter.arguments(),
+            };
+            return Ok(vec![Test::new(key(&target.name), false, way)]);
+        };
+        let test = |name: &String| {
+            Some(Test::new(
+                key(name),
+                filter.admit(name, ignored.contains(name))?,
+                Way::Libtest(Arc::clone(&launch)),
+            ))
+        };
+        Ok(names.iter().filter_map(test).collect())
+    }
+
+    /// None if the program cannot even list its tests; it then counts as one test.
+    fn list(&self, launch: &Launch, flags: &[&str]) -> Result<Option<BTreeSet<String>>, Error> {
+        let mut command = launch.command(self.workshop);
+        command.args(["--list", "--format=terse"]).args(flags);
+        let finished = process::run(
+            &mut command,
+            b"",
+            &Limits {
+                time: Some(Duration::from_secs(60)),
+                memory: None,
+                output: usize::MAX,
+            },
+        )?;
+        let name = |line: &str| {
+            line.strip_suffix(": test")
+                .or_else(|| line.strip_suffix(": benchmark"))
+                .map(str::to_owned)
+        };
+        Ok(finished
+            .exit
+            .success()
+            .then(|| finished.stdout.text().lines().filter_map(name).collect()))
+    }
+}
+
+/// Cargo's metadata leaves out `harness = false`, so it is read from the manifest.
+fn uses_libtest(manifest: &Utf8Path, target: &Target) -> Result<bool, Error> {
+    let manifest = Package::read_manifest(manifest)?;
+    let section = match manifest.get(TargetKind::of(target).word()) {
+        Some(toml::Value::Array(targets)) => targets
+            .iter()
+            .find(|entry| entry.get("name").and_then(toml::Value::as_str) == Some(&target.name)),
+        library => library,
+    };
+    Ok(section
+        .and_then(|section| section.get("harness")?.as_bool())
+        .unwrap_or(true))
+}

@@ -1,0 +1,142 @@
+//! Small operations on paths and files that the harness's parts share.
+
+use crate::error::{Error, Trying};
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+/// Removes `.` and `x/..` without looking at the disk.
+pub(crate) fn normalize(path: &Utf8Path) -> Utf8PathBuf {
+    let mut normal = Utf8PathBuf::new();
+    for component in path.components() {
+        match component {
+            Utf8Component::CurDir => {}
+            Utf8Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// The way from `folder` to `path`, both absolute and normal.
+pub(crate) fn relative(path: &Utf8Path, folder: &Utf8Path) -> Utf8PathBuf {
+    let shared = path
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = folder
+        .components()
+        .skip(shared)
+        .map(|_| Utf8Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
+}
+
+/// A short name for some content.
+pub(crate) fn short_hash(content: impl AsRef<[u8]>) -> String {
+    blake3::hash(content.as_ref()).to_hex()[..16].to_owned()
+}
+
+pub(crate) fn create_folder(folder: impl AsRef<Path>) -> Result<(), Error> {
+    fs::create_dir_all(&folder).to("create", &folder)
+}
+
+/// Removes a file, link or folder, if there is one. Links are never followed.
+pub(crate) fn remove(path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(())
+        }
+        Err(error) => Err(error),
+    }
+    .to("remove", path)
+}
+
+/// Replaces a file in one step. A link at `path` is replaced, not written through.
+pub(crate) fn replace(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    let path = path.as_ref();
+    let draft = path.with_added_extension(format!("{}.draft", std::process::id()));
+    fs::write(&draft, content)
+        .and_then(|()| fs::rename(&draft, path))
+        .to("write", path)
+}
+
+/// [`replace`], but an equal file keeps its time stamp, and so cargo does not build it again.
+pub(crate) fn update(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    let same =
+        !path.as_ref().is_symlink() && fs::read(&path).is_ok_and(|old| old == content.as_ref());
+    if same { Ok(()) } else { replace(path, content) }
+}
+
+/// Makes `path` a symbolic link to `target`.
+pub(crate) fn link(target: impl AsRef<Path>, path: impl AsRef<Path>) -> Result<(), Error> {
+    let is_there = || fs::read_link(&path).is_ok_and(|old| old == target.as_ref());
+    if is_there() {
+        return Ok(());
+    }
+    remove(&path)?;
+    // Wrappers that run side by side may both make it.
+    std::os::unix::fs::symlink(&target, &path)
+        .or_else(|error| if is_there() { Ok(()) } else { Err(error) })
+        .to("link", &path)
+}
+
+/// Gives the file `from` the second name `to`, or copies it where that cannot be done.
+pub(crate) fn link_or_copy(from: impl AsRef<Path>, to: impl AsRef<Path>) -> Result<(), Error> {
+    remove(&to)?;
+    fs::hard_link(&from, &to)
+        .or_else(|_| fs::copy(&from, &to).map(drop))
+        .to("copy", &from)
+}
+
+/// Waits for an exclusive lock, which lasts until the file is dropped.
+pub(crate) fn lock(path: &Utf8Path) -> Result<File, Error> {
+    let file = File::create(path).to("create", path)?;
+    file.lock().to("lock", path)?;
+    Ok(file)
+}
+
+/// Keeps working state. None of it outlives a release: what does not read back is made again.
+pub(crate) fn save(path: impl AsRef<Path>, value: &impl Serialize) -> Result<(), Error> {
+    replace(
+        &path,
+        postcard::to_stdvec(value)
+            .map_err(io::Error::other)
+            .to("write", &path)?,
+    )
+}
+
+pub(crate) fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, Error> {
+    postcard::from_bytes(&fs::read(&path).to("read", &path)?)
+        .map_err(io::Error::other)
+        .to("read", &path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normal_forms() {
+        for (path, normal) in [
+            ("a/./b/../c", "a/c"),
+            ("../a/../../b", "../../b"),
+            ("/a/../b", "/b"),
+            ("a/..", ""),
+        ] {
+            assert_eq!(normalize(path.into()), normal);
+        }
+    }
+
+    #[test]
+    fn relative_ways() {
+        assert_eq!(relative("/a/b/c".into(), "/a".into()), "b/c");
+        assert_eq!(relative("/a/x/y".into(), "/a/b/c".into()), "../../x/y");
+    }
+}

@@ -1,0 +1,251 @@
+//! What cargo knows about the project, learnt without changing anything.
+
+use crate::error::{Error, Trying};
+use crate::process::{self, Limits};
+use crate::{Selection, paths};
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{Metadata, Target};
+use std::process::Command;
+
+/// A cargo workspace and the part of it that was chosen.
+#[derive(Debug)]
+pub struct Project {
+    /// The workspace root, which reported paths start from.
+    pub root: Utf8PathBuf,
+    /// Cargo's target directory.
+    pub target_dir: Utf8PathBuf,
+    /// The workspace's members.
+    pub packages: Vec<Package>,
+    /// `[workspace.metadata]`
+    pub metadata: serde_json::Value,
+    /// Where cargo is run, which decides the toolchain and the config files.
+    pub folder: Utf8PathBuf,
+    pub(crate) selection: Selection,
+    pub(crate) manifest: Utf8PathBuf,
+    pub(crate) build_dir: Utf8PathBuf,
+    /// The innermost folder that holds the root and every member.
+    pub(crate) base: Utf8PathBuf,
+}
+
+/// A member of the workspace.
+#[derive(Debug)]
+pub struct Package {
+    /// Its name.
+    pub name: String,
+    /// Whether its tests are among those chosen.
+    pub selected: bool,
+    /// `[package.metadata]`
+    pub metadata: serde_json::Value,
+    /// Whether its code also runs inside the compiler or a build script, where no switch reaches.
+    pub runs_at_build_time: bool,
+    pub(crate) manifest: Utf8PathBuf,
+    pub(crate) targets: Vec<Target>,
+}
+
+impl Project {
+    /// Finds the project that `cargo test` would work on in `folder`.
+    pub fn find(folder: &Utf8Path, selection: Selection) -> Result<Project, Error> {
+        let manifest = match &selection.manifest_path {
+            Some(path) => paths::normalize(&folder.join(path)),
+            None => folder
+                .ancestors()
+                .map(|ancestor| ancestor.join("Cargo.toml"))
+                .find(|manifest| manifest.is_file())
+                .ok_or_else(|| Error::NoProject(folder.to_owned()))?,
+        };
+        // Without dependencies cargo resolves nothing, and so writes no lock file.
+        let mut command = cargo(folder);
+        command.args([
+            "metadata",
+            "--no-deps",
+            "--format-version=1",
+            "--manifest-path",
+            manifest.as_str(),
+        ]);
+        let finished = process::run(
+            &mut command,
+            b"",
+            &Limits {
+                output: usize::MAX,
+                ..Limits::default()
+            },
+        )?;
+        if !finished.exit.success() {
+            return Err(Error::Refused(finished.stderr.text().trim_end().to_owned()));
+        }
+        let metadata: Metadata =
+            serde_json::from_slice(&finished.stdout.bytes).map_err(|error| {
+                Error::Unexpected(format!("the output of `cargo metadata`: {error}"))
+            })?;
+        let packages = packages(&metadata, &selection)?;
+        let root = metadata.workspace_root;
+        let holds_all = |folder: &&Utf8Path| {
+            packages
+                .iter()
+                .all(|package| package.manifest.starts_with(folder))
+        };
+        let base = root.ancestors().find(holds_all).unwrap_or(&root).to_owned();
+        let target_dir = paths::normalize(&metadata.target_directory);
+        Ok(Project {
+            build_dir: metadata
+                .build_directory
+                .map_or_else(|| target_dir.clone(), |dir| paths::normalize(&dir)),
+            metadata: metadata.workspace_metadata,
+            folder: folder.to_owned(),
+            root,
+            target_dir,
+            packages,
+            selection,
+            manifest,
+            base,
+        })
+    }
+
+    /// The packages whose tests were chosen.
+    pub fn selected(&self) -> impl Iterator<Item = &Package> {
+        self.packages.iter().filter(|package| package.selected)
+    }
+
+    /// The one chosen package that has a library, which is what a call sees.
+    pub fn library_package(&self) -> Result<&Package, Error> {
+        match self
+            .selected()
+            .filter(|package| package.library().is_some())
+            .collect::<Vec<_>>()[..]
+        {
+            [package] => Ok(package),
+            ref others => Err(Error::NotOneLibrary(
+                others.iter().map(|package| package.name.clone()).collect(),
+            )),
+        }
+    }
+
+    /// The way from the root to the folder where cargo is run.
+    pub fn folder_from_root(&self) -> Utf8PathBuf {
+        paths::relative(&self.folder, &self.root)
+    }
+
+    /// The package whose folder holds a file, given from the root.
+    pub(crate) fn package_of(&self, path: &Utf8Path) -> Option<&Package> {
+        let path = paths::normalize(&self.root.join(path));
+        let holders = self
+            .packages
+            .iter()
+            .filter(|package| path.starts_with(package.folder()));
+        holders.max_by_key(|package| package.folder().as_str().len())
+    }
+}
+
+impl Package {
+    pub(crate) fn folder(&self) -> &Utf8Path {
+        self.manifest.parent().unwrap_or(&self.manifest)
+    }
+
+    /// The library that other crates can link.
+    pub(crate) fn library(&self) -> Option<&Target> {
+        self.targets
+            .iter()
+            .find(|target| target.is_lib() || target.is_rlib() || target.is_dylib())
+    }
+
+    pub(crate) fn read_manifest(path: &Utf8Path) -> Result<toml::Table, Error> {
+        let text = std::fs::read_to_string(path).to("read", path)?;
+        text.trim_start_matches('\u{feff}')
+            .parse()
+            .map_err(|error| Error::Unexpected(format!("{path}: {error}")))
+    }
+}
+
+pub(crate) fn cargo(folder: &Utf8Path) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command
+        .current_dir(folder)
+        .env("CARGO_TERM_COLOR", "never")
+        .env("CARGO_TERM_QUIET", "false");
+    command
+}
+
+fn packages(metadata: &Metadata, selection: &Selection) -> Result<Vec<Package>, Error> {
+    let members = &metadata.packages;
+    // A spec is a name or a pattern of names, perhaps with `@version`.
+    let is_named = |spec: &String, name: &str| {
+        let pattern = spec.split('@').next().unwrap_or(spec);
+        globset::Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(name))
+    };
+    if let Some(name) = selection
+        .packages
+        .iter()
+        .find(|spec| !members.iter().any(|member| is_named(spec, &member.name)))
+    {
+        let known = members
+            .iter()
+            .map(|member| member.name.to_string())
+            .collect();
+        return Err(Error::UnknownPackage {
+            name: name.clone(),
+            known,
+        });
+    }
+    let at_build_time = build_time_members(metadata);
+    let describe = |member: &cargo_metadata::Package| Package {
+        name: member.name.to_string(),
+        selected: if selection.workspace {
+            !selection
+                .exclude
+                .iter()
+                .any(|spec| is_named(spec, &member.name))
+        } else if selection.packages.is_empty() {
+            metadata.workspace_default_members.contains(&member.id)
+        } else {
+            selection
+                .packages
+                .iter()
+                .any(|spec| is_named(spec, &member.name))
+        },
+        metadata: member.metadata.clone(),
+        runs_at_build_time: at_build_time.contains(&member.name.as_str()),
+        manifest: member.manifest_path.clone(),
+        targets: member.targets.clone(),
+    };
+    Ok(members.iter().map(describe).collect())
+}
+
+/// Proc macros and build dependencies among the members, and the members that those use.
+fn build_time_members(metadata: &Metadata) -> Vec<&str> {
+    use cargo_metadata::DependencyKind::{Build, Normal};
+    fn uses(
+        member: &cargo_metadata::Package,
+        kind: cargo_metadata::DependencyKind,
+    ) -> impl Iterator<Item = &str> {
+        let by_path = member
+            .dependencies
+            .iter()
+            .filter(move |dependency| dependency.kind == kind && dependency.path.is_some());
+        by_path.map(|dependency| dependency.name.as_str())
+    }
+    let macros = metadata
+        .packages
+        .iter()
+        .filter(|member| member.targets.iter().any(Target::is_proc_macro));
+    let mut pending: Vec<&str> = macros.map(|member| member.name.as_str()).collect();
+    pending.extend(
+        metadata
+            .packages
+            .iter()
+            .flat_map(|member| uses(member, Build)),
+    );
+    let mut found = Vec::new();
+    while let Some(name) = pending.pop() {
+        if !found.contains(&name) {
+            found.push(name);
+            pending.extend(
+                metadata
+                    .packages
+                    .iter()
+                    .filter(|member| member.name == name)
+                    .flat_map(|member| uses(member, Normal)),
+            );
+        }
+    }
+    found
+}

@@ -1,0 +1,213 @@
+//! Talks to the adapter, whose protocol `runtime/adapter.rs` describes.
+
+use super::station::{Station, Stations};
+use super::tests::last_words;
+use super::{Launch, Panic, Trial, Visit};
+use crate::process::{Exit, Finished, Limits, Received, Server};
+use crate::{Error, Workshop};
+use camino::Utf8PathBuf;
+use std::collections::VecDeque;
+
+/// A built adapter. Any number of threads can call it at once, each through a [`Caller`] of its own.
+pub struct Adapter<'w> {
+    launch: Launch,
+    stations: Stations<'w>,
+    limits: Limits,
+}
+
+/// What came of one request.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// How it ended.
+    pub answer: Answer,
+    /// The text of a merge, or a session's lines so far.
+    pub parts: Vec<Vec<u8>>,
+    /// Loop turns and function entries.
+    pub steps: u64,
+    /// The slots that it reached, if they were asked for.
+    pub visits: Vec<Visit>,
+}
+
+/// How a request ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The expression gave `Ok`, or the session answered every line.
+    Ok,
+    /// It gave `Err`.
+    Err,
+    /// It panicked.
+    Panicked(Panic),
+    /// The process died; holds its last words.
+    Crashed(String),
+    /// It passed its step budget or its time limit.
+    Hung,
+}
+
+impl<'w> Adapter<'w> {
+    pub(crate) fn new(
+        workshop: &'w Workshop,
+        program: Utf8PathBuf,
+        folder: Utf8PathBuf,
+        slots: u32,
+        limits: Limits,
+    ) -> Self {
+        let launch = Launch {
+            program: program.into(),
+            folder: folder.into(),
+            environment: Vec::new(),
+        };
+        Adapter {
+            launch,
+            stations: Stations::new(workshop, slots),
+            limits,
+        }
+    }
+
+    /// A process of its own, started when it is first needed, that runs every request under `trial`.
+    pub fn caller<'a>(&'a self, trial: Trial<'a>) -> Result<Caller<'a>, Error> {
+        Ok(Caller {
+            adapter: self,
+            trial,
+            station: Some(self.stations.take()?),
+            server: None,
+            unanswered: VecDeque::new(),
+        })
+    }
+}
+
+/// One adapter process. A crash or a hang costs the request that caused it, and a restart.
+pub struct Caller<'a> {
+    adapter: &'a Adapter<'a>,
+    trial: Trial<'a>,
+    /// Always there until the caller is dropped.
+    station: Option<Station>,
+    server: Option<Server>,
+    /// Kept to be sent again after a restart.
+    unanswered: VecDeque<Vec<u8>>,
+}
+
+impl Caller<'_> {
+    /// Queues a request, with a step budget in place of the trial's. Sending some ahead saves waiting.
+    pub fn send(&mut self, parts: &[impl AsRef<[u8]>], steps: Option<u64>) {
+        let mut body = vec![u8::from(self.trial.record)];
+        body.extend(steps.or(self.trial.steps).unwrap_or(u64::MAX).to_le_bytes());
+        parts
+            .iter()
+            .for_each(|part| push_frame(&mut body, part.as_ref()));
+        let mut request = Vec::with_capacity(body.len() + 4);
+        push_frame(&mut request, &body);
+        if let Some(server) = &mut self.server {
+            server.send(&request);
+        }
+        self.unanswered.push_back(request);
+    }
+
+    /// The reply to the oldest request that has none yet.
+    pub fn receive(&mut self) -> Result<Reply, Error> {
+        let (Some(station), false) = (&mut self.station, self.unanswered.is_empty()) else {
+            panic!("a reply is awaited only for a request that was sent");
+        };
+        let workshop = self.adapter.stations.workshop;
+        let server = match &mut self.server {
+            Some(server) => server,
+            none => {
+                let mut command = self.adapter.launch.command(workshop);
+                station.prepare(workshop, &self.trial, &mut command)?;
+                let limits = Limits {
+                    time: self.trial.time.or(self.adapter.limits.time),
+                    ..self.adapter.limits
+                };
+                let server = none.insert(Server::start(&mut command, &limits)?);
+                self.unanswered
+                    .iter()
+                    .for_each(|request| server.send(request));
+                server
+            }
+        };
+        let received =
+            server.receive(|bytes| take_frame(&mut &*bytes).map(|frame| frame.len() + 4))?;
+        self.unanswered.pop_front();
+        match received {
+            Received::Answer(frame) => decode(&frame[4..], workshop)
+                .ok_or_else(|| Error::Unexpected("the adapter's reply".to_owned())),
+            Received::Ended(finished) => {
+                self.server = None;
+                let answer = cause_of_death(&finished, station, workshop);
+                Ok(Reply {
+                    answer,
+                    parts: Vec::new(),
+                    steps: station.steps(),
+                    visits: station.visits(&self.trial),
+                })
+            }
+        }
+    }
+
+    /// Sends one request and waits for its reply.
+    pub fn call(&mut self, parts: &[impl AsRef<[u8]>]) -> Result<Reply, Error> {
+        self.send(parts, None);
+        self.receive()
+    }
+}
+
+impl Drop for Caller<'_> {
+    fn drop(&mut self) {
+        // The process must be dead before another gets its map.
+        self.server = None;
+        self.station
+            .take()
+            .into_iter()
+            .for_each(|station| self.adapter.stations.give_back(station));
+    }
+}
+
+fn cause_of_death(finished: &Finished, station: &Station, workshop: &Workshop) -> Answer {
+    if finished.exit == Exit::TimedOut || station.ran_out_of_steps(finished.exit) {
+        return Answer::Hung;
+    }
+    if finished.stdout.dropped > 0 {
+        return Answer::Crashed("the result is too large".to_owned());
+    }
+    Panic::all_in(&finished.stderr.text(), workshop)
+        .pop()
+        .map_or_else(|| Answer::Crashed(last_words(finished)), Answer::Panicked)
+}
+
+fn decode(reply: &[u8], workshop: &Workshop) -> Option<Reply> {
+    let (&status, rest) = reply.split_first()?;
+    let (steps, mut list) = rest.split_first_chunk()?;
+    let (numbers, _) = take_frame(&mut list)?.as_chunks();
+    let visit = |numbers: &[[u8; 4]; 3]| {
+        let [slot, count, last] = numbers.map(u32::from_le_bytes);
+        Visit { slot, count, last }
+    };
+    let report = take_frame(&mut list)?;
+    let answer = match status {
+        0 => Answer::Ok,
+        1 => Answer::Err,
+        _ => Panic::all_in(&String::from_utf8_lossy(report), workshop)
+            .pop()
+            .map_or(Answer::Crashed("it unwound".to_owned()), Answer::Panicked),
+    };
+    let parts = std::iter::from_fn(|| take_frame(&mut list))
+        .map(<[u8]>::to_vec)
+        .collect();
+    Some(Reply {
+        answer,
+        parts,
+        steps: u64::from_le_bytes(*steps),
+        visits: numbers.as_chunks().0.iter().map(visit).collect(),
+    })
+}
+
+fn push_frame(bytes: &mut Vec<u8>, frame: &[u8]) {
+    bytes.extend((frame.len() as u32).to_le_bytes());
+    bytes.extend(frame);
+}
+
+fn take_frame<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let (frame, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    *bytes = rest;
+    Some(frame)
+}

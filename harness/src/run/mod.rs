@@ -1,0 +1,44 @@
+//! Asking a finished build questions: one test or one case, with chosen switches on.
+
+mod adapter;
+mod panic;
+mod station;
+mod test;
+mod tests;
+
+pub use adapter::{Adapter, Answer, Caller, Reply};
+pub use panic::Panic;
+use std::time::Duration;
+pub(crate) use test::{Launch, Way};
+pub use test::{TargetKind, Test, TestKey};
+pub use tests::{Ending, Observation, TestPrograms};
+
+/// How to run a test or case. The default runs the original program and records nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Trial<'a> {
+    /// The slots whose switches are on.
+    pub switches: &'a [u32],
+    /// For a condition's switch: which of its evaluations, from 1, is inverted.
+    pub instance: u32,
+    /// The step budget.
+    pub steps: Option<u64>,
+    /// A time limit in place of the build's.
+    pub time: Option<Duration>,
+    /// Whether to report the slots that were reached.
+    pub record: bool,
+    /// Whether a test's panic prints its stack, which is slow.
+    pub backtrace: bool,
+    /// Whether to wait until no other test is running.
+    pub alone: bool,
+}
+
+/// A slot that was reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Visit {
+    /// Its number.
+    pub slot: u32,
+    /// How often.
+    pub count: u32,
+    /// The low bits of the step count, the last time.
+    pub last: u32,
+}

@@ -1,0 +1,158 @@
+//! What one running test has to itself: the map that it shares with us, and a temporary folder.
+
+#[path = "../../runtime/layout.rs"]
+mod layout;
+
+use super::{Trial, Visit};
+use crate::error::Trying;
+use crate::process::{Exit, shared_memory};
+use crate::{Error, Workshop, paths};
+use layout::{Header, Slot};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
+pub(super) struct Station {
+    memory: memmap2::MmapRaw,
+    slots: usize,
+    path: PathBuf,
+    _file: std::fs::File,
+    temporary: tempfile::TempDir,
+    /// The switches that are on now.
+    switches: Vec<u32>,
+}
+
+/// The stations that are not in use.
+pub(super) struct Stations<'w> {
+    pub(super) workshop: &'w Workshop,
+    slots: u32,
+    idle: Mutex<Vec<Station>>,
+}
+
+impl<'w> Stations<'w> {
+    pub(super) fn new(workshop: &'w Workshop, slots: u32) -> Self {
+        Stations {
+            workshop,
+            slots,
+            idle: Mutex::default(),
+        }
+    }
+
+    pub(super) fn take(&self) -> Result<Station, Error> {
+        let idle = self
+            .idle
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .pop();
+        idle.map_or_else(|| Station::new(self.workshop, self.slots as usize), Ok)
+    }
+
+    pub(super) fn give_back(&self, station: Station) {
+        self.idle
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(station);
+    }
+}
+
+impl Station {
+    fn new(workshop: &Workshop, slots: usize) -> Result<Station, Error> {
+        let (file, path) = shared_memory((size_of::<Header>() + slots * size_of::<Slot>()) as u64)
+            .to("create", "shared memory")?;
+        let memory = memmap2::MmapRaw::map_raw(&file).to("map", &path)?;
+        let temporary = tempfile::tempdir_in(workshop.scratch.path())
+            .to("create a folder in", workshop.scratch.path())?;
+        Ok(Station {
+            memory,
+            slots,
+            path,
+            _file: file,
+            temporary,
+            switches: Vec::new(),
+        })
+    }
+
+    #[allow(unsafe_code, reason = "our side of the probe runtime's map")]
+    fn map(&self) -> (&Header, &[Slot]) {
+        let header = self.memory.as_ptr().cast::<Header>();
+        // SAFETY: the mapping is page-aligned, lives as long as `self`, and was sized for a header and
+        // `slots` slots. They hold only atomics, so other processes may write to them at any time.
+        unsafe {
+            (
+                &*header,
+                std::slice::from_raw_parts(header.add(1).cast(), self.slots),
+            )
+        }
+    }
+
+    /// Sets everything up for `command` to run `trial`, whatever the last process left behind.
+    pub(super) fn prepare(
+        &mut self,
+        workshop: &Workshop,
+        trial: &Trial,
+        command: &mut Command,
+    ) -> Result<(), Error> {
+        let was_on = std::mem::replace(&mut self.switches, trial.switches.to_vec());
+        let (header, slots) = self.map();
+        header.slots.store(slots.len() as u32, Relaxed);
+        header.steps.store(0, Relaxed);
+        header
+            .budget
+            .store(trial.steps.unwrap_or(u64::MAX), Relaxed);
+        header.instance.store(trial.instance, Relaxed);
+        if trial.record {
+            slots.iter().for_each(|slot| slot.count.store(0, Relaxed));
+        }
+        for (numbers, on) in [(&was_on, 0), (&self.switches, 1)] {
+            for slot in numbers
+                .iter()
+                .filter_map(|&number| slots.get(number as usize))
+            {
+                slot.on.store(on, Relaxed);
+                slot.count.store(0, Relaxed);
+            }
+        }
+        let folder = self.temporary.path();
+        if !folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_none())
+        {
+            // A test may have made its files impossible to remove; that is no reason to stop.
+            let _ = paths::remove(folder);
+            paths::create_folder(folder)?;
+        }
+        // A backtrace makes a failing test fifty times slower.
+        let backtrace = if trial.backtrace { "full" } else { "0" };
+        command
+            .env(workshop.map_variable(), &self.path)
+            .env("TMPDIR", folder)
+            .env("RUST_BACKTRACE", backtrace);
+        Ok(())
+    }
+
+    pub(super) fn steps(&self) -> u64 {
+        self.map().0.steps.load(Relaxed)
+    }
+
+    /// A child of the test may be the one that ran out, so the count decides, not only the exit status.
+    pub(super) fn ran_out_of_steps(&self, exit: Exit) -> bool {
+        let budget = self.map().0.budget.load(Relaxed);
+        self.steps() > budget
+            || (exit == Exit::Code(layout::OUT_OF_STEPS) && self.steps() > budget / 2)
+    }
+
+    pub(super) fn visits(&self, trial: &Trial) -> Vec<Visit> {
+        let slots = if trial.record { self.map().1 } else { &[] };
+        let visit = |(slot, cell): (u32, &Slot)| Visit {
+            slot,
+            count: cell.count.load(Relaxed),
+            last: cell.last.load(Relaxed),
+        };
+        (0..)
+            .zip(slots)
+            .map(visit)
+            .filter(|visit| visit.count > 0)
+            .collect()
+    }
+}

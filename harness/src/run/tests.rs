@@ -1,0 +1,245 @@
+//! Runs cargo tests, each in a process of its own, from any number of threads.
+//!
+//! Tests share the mirror, and perhaps ports and files elsewhere. A result stands if nothing suggests
+//! that another test had a hand in it. Otherwise the test is run again, alone, in a restored mirror.
+
+use super::station::Stations;
+use super::{Panic, Test, TestKey, Trial, Visit, Way};
+use crate::build::capture::Captures;
+use crate::process::{self, Exit, LimitWhen, Limits};
+use crate::{Error, Workshop};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+/// How much of each of a test's streams is kept.
+const OUTPUT: usize = 64 << 10;
+
+/// The tests of one build.
+pub struct TestPrograms<'w> {
+    tests: Vec<Test>,
+    stations: Stations<'w>,
+    limits: Limits,
+    _doctests: Vec<Captures>,
+}
+
+/// How a test ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It passed.
+    Passed,
+    /// It failed, crashed or passed its memory limit.
+    Failed,
+    /// It passed its step budget.
+    OutOfSteps,
+    /// It passed its time limit.
+    TimedOut,
+}
+
+/// One run of one test.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    /// How it ended.
+    pub ending: Ending,
+    /// Unless it passed: its panic, or else how it ended and its last output.
+    pub message: String,
+    /// Unless it passed: its panics, in order.
+    pub panics: Vec<Panic>,
+    /// Loop turns and function entries.
+    pub steps: u64,
+    /// Wall time.
+    pub elapsed: Duration,
+    /// The slots that it reached, if they were asked for.
+    pub visits: Vec<Visit>,
+    /// Whether it failed in a way that a neighbour might cause.
+    doubtful: bool,
+}
+
+impl<'w> TestPrograms<'w> {
+    pub(crate) fn new(
+        workshop: &'w Workshop,
+        tests: Vec<Test>,
+        slots: u32,
+        limits: Limits,
+        doctests: Vec<Captures>,
+    ) -> Self {
+        TestPrograms {
+            tests,
+            stations: Stations::new(workshop, slots),
+            limits: Limits {
+                output: OUTPUT,
+                ..limits
+            },
+            _doctests: doctests,
+        }
+    }
+
+    /// The tests, in cargo's order.
+    pub fn tests(&self) -> &[Test] {
+        &self.tests
+    }
+
+    /// The test with this name, if it was built.
+    pub fn find(&self, key: &TestKey) -> Option<&Test> {
+        self.tests.iter().find(|test| test.key == *key)
+    }
+
+    /// Runs one of [`tests`](Self::tests).
+    pub fn run(&self, test: &Test, trial: &Trial) -> Result<Observation, Error> {
+        let workshop = self.stations.workshop;
+        let mut failed_in_company = false;
+        if !trial.alone && !test.needs_solitude.load(Relaxed) {
+            let mirror = workshop.share_mirror();
+            if !mirror.is_disturbed() {
+                let observation = self.start(test, trial)?;
+                if !observation.doubtful && !mirror.is_disturbed() {
+                    return Ok(observation);
+                }
+                failed_in_company = observation.ending == Ending::Failed;
+            }
+        }
+        let mut mirror = workshop.own_mirror()?;
+        let observation = self.start(test, trial)?;
+        if mirror.is_disturbed() {
+            test.needs_solitude.store(true, Relaxed);
+            mirror.restore()?;
+        }
+        Ok(Observation {
+            doubtful: failed_in_company && observation.ending == Ending::Passed,
+            ..observation
+        })
+    }
+
+    fn start(&self, test: &Test, trial: &Trial) -> Result<Observation, Error> {
+        let workshop = self.stations.workshop;
+        let (mut command, should_panic) = match &test.way {
+            Way::Settled(result) => return Ok(Observation::settled(result)),
+            Way::Libtest(launch) | Way::Whole { launch, .. } => (launch.command(workshop), false),
+            Way::Doctest {
+                launch,
+                should_panic,
+                ..
+            } => (launch.command(workshop), *should_panic),
+        };
+        match &test.way {
+            // Captured output would be lost in a crash, and grow without limit.
+            Way::Libtest(_) => command.args([
+                "--exact",
+                "--nocapture",
+                "--test-threads=1",
+                "--include-ignored",
+                "--color=never",
+                "--",
+                &test.key.name,
+            ]),
+            Way::Whole { arguments, .. } => command.args(arguments),
+            Way::Doctest {
+                index: Some(index), ..
+            } => command.env("RUSTDOC_DOCTEST_RUN_NB_TEST", index.to_string()),
+            _ => &mut command,
+        };
+        let mut station = self.stations.take()?;
+        station.prepare(workshop, trial, &mut command)?;
+        let limits = Limits {
+            time: trial.time.or(self.limits.time),
+            ..self.limits
+        };
+        let finished = process::run_with(
+            &mut command,
+            b"",
+            &limits,
+            LimitWhen::JustAfterStart,
+            &mut |_| {},
+        )?;
+        let ending = match finished.exit {
+            exit if station.ran_out_of_steps(exit) => Ending::OutOfSteps,
+            Exit::TimedOut => Ending::TimedOut,
+            exit if exit.success() != should_panic => Ending::Passed,
+            _ => Ending::Failed,
+        };
+        let mut observation = Observation {
+            ending,
+            steps: station.steps(),
+            elapsed: finished.elapsed,
+            visits: station.visits(trial),
+            ..Observation::settled(&Ok(()))
+        };
+        self.stations.give_back(station);
+        if ending != Ending::Passed {
+            let stderr = finished.stderr.text();
+            observation.panics = Panic::all_in(&stderr, workshop);
+            observation.message = workshop.unmirror(&match (ending, observation.panics.last()) {
+                (Ending::TimedOut, _) => {
+                    format!("timed out after {:.1?}", limits.time.unwrap_or_default())
+                }
+                (Ending::OutOfSteps, _) => {
+                    format!("still running after {} steps", observation.steps)
+                }
+                _ if should_panic => "it should panic, and did not".to_owned(),
+                (_, Some(panic)) if matches!(finished.exit, Exit::Code(_)) => panic.to_string(),
+                _ => last_words(&finished),
+            });
+            observation.doubtful = match ending {
+                // A tight limit may be passed for want of a free core; the build's own is generous.
+                Ending::TimedOut => trial.time.is_some(),
+                Ending::Failed => {
+                    finished.wrote_elsewhere
+                        || stderr.contains("Os {")
+                        || stderr.contains("os error")
+                }
+                _ => false,
+            };
+        }
+        Ok(observation)
+    }
+}
+
+impl Observation {
+    /// Whether it failed beside other tests and then passed alone.
+    pub fn failed_in_company(&self) -> bool {
+        self.doubtful && self.ending == Ending::Passed
+    }
+
+    fn settled(result: &Result<(), String>) -> Observation {
+        Observation {
+            ending: if result.is_ok() {
+                Ending::Passed
+            } else {
+                Ending::Failed
+            },
+            message: result.clone().err().unwrap_or_default(),
+            panics: Vec::new(),
+            steps: 0,
+            elapsed: Duration::ZERO,
+            visits: Vec::new(),
+            doubtful: false,
+        }
+    }
+}
+
+/// How a process ended, and the last that it said, for a failure without a panic.
+pub(super) fn last_words(finished: &process::Finished) -> String {
+    let (stderr, stdout) = (finished.stderr.text(), finished.stdout.text());
+    let is_harness = |line: &str| {
+        ["running ", "test ", "failures:", "---- "]
+            .iter()
+            .any(|start| line.starts_with(start))
+    };
+    let mut lines: Vec<&str> = stderr
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    if lines.is_empty() {
+        lines.extend(
+            stdout
+                .lines()
+                .filter(|line| !line.trim().is_empty() && !is_harness(line)),
+        );
+    }
+    let ended = format!("({})", finished.exit);
+    lines[lines.len().saturating_sub(8)..]
+        .iter()
+        .copied()
+        .chain([ended.as_str()])
+        .collect::<Vec<_>>()
+        .join("\n")
+}

@@ -1,0 +1,68 @@
+//! The tree that the compiler reads: rewritten files, and links into the mirror for all the rest.
+//!
+//! Only the compiler sees it. Tests that read their own sources, and rustdoc, see the mirror.
+
+use crate::error::{Error, Trying};
+use crate::paths;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Makes `overlay` show `mirror` with `files` (by their paths in the overlay) in place of the originals.
+///
+/// Says whether a link gave way to a file. Cargo tracks a link's target, so it cannot notice that.
+/// For the same reason a file never becomes a link again, but gets the original's content.
+pub(crate) fn lay(
+    mirror: &Path,
+    overlay: &Path,
+    files: &BTreeMap<PathBuf, String>,
+) -> Result<bool, Error> {
+    let mut unlinked = overlay.is_symlink();
+    if !is_real(overlay, fs::Metadata::is_dir) {
+        paths::remove(overlay)?;
+        paths::create_folder(overlay)?;
+    }
+    for entry in overlay.read_dir().to("list", overlay)?.flatten() {
+        if fs::symlink_metadata(mirror.join(entry.file_name())).is_err() {
+            paths::remove(entry.path())?;
+        }
+    }
+    for entry in mirror.read_dir().to("list", mirror)?.flatten() {
+        let (original, path) = (entry.path(), overlay.join(entry.file_name()));
+        let holds_files = files
+            .range(path.clone()..)
+            .next()
+            .is_some_and(|(file, _)| file.starts_with(&path));
+        if let Some(text) = files.get(&path) {
+            unlinked |= path.is_symlink();
+            if is_real(&path, fs::Metadata::is_dir) {
+                paths::remove(&path)?;
+            }
+            paths::update(&path, text)?;
+        } else if original.is_dir() && (holds_files || is_real(&path, fs::Metadata::is_dir)) {
+            unlinked |= lay(&original, &path, files)?;
+        } else if original.is_file() && is_real(&path, fs::Metadata::is_file) {
+            paths::update(&path, fs::read(&original).to("read", &original)?)?;
+        } else {
+            paths::link(&original, &path)?;
+        }
+    }
+    Ok(unlinked)
+}
+
+/// Links what has appeared in the mirror since the overlay was laid, such as a build script's output.
+pub(crate) fn link_new(mirror: &Path, overlay: &Path) -> Result<(), Error> {
+    for entry in mirror.read_dir().to("list", mirror)?.flatten() {
+        let path = overlay.join(entry.file_name());
+        match fs::symlink_metadata(&path) {
+            Ok(found) if found.is_dir() => link_new(&entry.path(), &path)?,
+            Ok(_) => {}
+            Err(_) => paths::link(entry.path(), &path)?,
+        }
+    }
+    Ok(())
+}
+
+fn is_real(path: &Path, kind: fn(&fs::Metadata) -> bool) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|found| kind(&found))
+}

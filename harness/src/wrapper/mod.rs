@@ -1,0 +1,211 @@
+//! The compiler wrapper. Cargo calls it for each workspace member, and it compiles the overlay in
+//! place of the mirror. Where one of our edits does not compile, it takes that edit out and tries
+//! again, so that cargo runs once however many edits fail.
+
+mod blame;
+mod invocation;
+mod plans;
+mod runtime;
+mod unit;
+
+use crate::error::{Error, Trying};
+use crate::paths;
+use crate::tree::overlay;
+use blame::Diagnostic;
+use camino::{Utf8Path, Utf8PathBuf};
+use invocation::Invocation;
+pub(crate) use plans::Plans;
+pub(crate) use runtime::source_hash;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode, Stdio};
+pub(crate) use unit::Unit;
+
+/// The name of the link by which cargo calls us.
+pub(crate) const NAME: &str = "mergelens-rustc";
+/// The crate that answers calls.
+pub(crate) const ADAPTER: &str = "mergelens_adapter";
+
+/// Type errors hide borrow errors, so two failing rounds are usual. After this many, or when no edit
+/// is to blame, we check that the user's own code compiles.
+const ROUNDS_BEFORE_DOUBT: u32 = 3;
+/// After this many rounds, files with errors lose all their edits.
+const MOST_ROUNDS: u32 = 12;
+
+/// What the wrapper must know, kept beside its link.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Config {
+    pub(crate) mirror_base: Utf8PathBuf,
+    pub(crate) overlay_base: Utf8PathBuf,
+    /// The way from either base to its workspace root.
+    pub(crate) root: Utf8PathBuf,
+    /// The first slot of each file that has a plan.
+    pub(crate) first_slots: BTreeMap<Utf8PathBuf, u32>,
+    pub(crate) runtimes: Utf8PathBuf,
+    pub(crate) map_variable: String,
+    /// The user's own workspace wrapper.
+    pub(crate) next: Option<std::path::PathBuf>,
+    /// Whether the overlay holds no probes or switches, so that errors are not ours to mend.
+    pub(crate) plain: bool,
+    pub(crate) optimize: bool,
+    pub(crate) backtraces: bool,
+    pub(crate) incremental: bool,
+    /// Whether edits are likely to fail. A package's units then take turns at finding them.
+    pub(crate) expect_errors: bool,
+}
+
+impl Config {
+    pub(crate) fn path(folder: &Utf8Path) -> Utf8PathBuf {
+        folder.join("config")
+    }
+
+    /// A file that every unit depends on: touching it makes cargo build them all again.
+    pub(crate) fn epoch(folder: &Utf8Path) -> Utf8PathBuf {
+        folder.join("epoch")
+    }
+
+    pub(crate) fn mirror_root(&self) -> Utf8PathBuf {
+        paths::normalize(&self.mirror_base.join(&self.root))
+    }
+
+    pub(crate) fn overlay_root(&self) -> Utf8PathBuf {
+        paths::normalize(&self.overlay_base.join(&self.root))
+    }
+
+    /// The place in the overlay of a file given from the root.
+    pub(crate) fn overlaid(&self, path: &Utf8Path) -> Utf8PathBuf {
+        paths::normalize(&self.overlay_root().join(path))
+    }
+
+    /// The path from the root of a file that the compiler names, if it read it from the overlay.
+    fn overlay_file(&self, name: &str) -> Option<Utf8PathBuf> {
+        let path = self.overlaid(name.as_ref());
+        path.starts_with(&self.overlay_base)
+            .then(|| paths::relative(&path, &self.overlay_root()))
+    }
+}
+
+pub(crate) fn main(folder: &Utf8Path, arguments: Vec<OsString>) -> Result<ExitCode, Error> {
+    let config: Config = paths::load(Config::path(folder))?;
+    match Invocation::parse(&arguments, &config, folder) {
+        Some(invocation) if !invocation.is_build_script() => compile(&invocation, &config, folder),
+        other => {
+            if let Some(build_script) = other {
+                Unit::without_sources(&build_script).save(folder)?;
+            }
+            let mut words = config.next.iter().map(OsString::from).chain(arguments);
+            let program = words.next().unwrap_or_default();
+            Err(Command::new(&program).args(words).exec()).to("run", &program)
+        }
+    }
+}
+
+fn compile(invocation: &Invocation, config: &Config, folder: &Utf8Path) -> Result<ExitCode, Error> {
+    let runtime = runtime::provide(invocation, config)?;
+    if std::env::var_os("OUT_DIR").is_some() {
+        overlay::link_new(
+            config.mirror_base.as_std_path(),
+            config.overlay_base.as_std_path(),
+        )?;
+    }
+    let plans = Plans::new(folder, config);
+    let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
+    let take_turn = || paths::lock(&folder.join(format!("{package}.turn")));
+    let mut turn = (config.expect_errors && invocation.compiles_product())
+        .then(take_turn)
+        .transpose()?;
+    let mut plain_compiles = false;
+    for round in 0.. {
+        let version = plans.version();
+        let Err(output) = attempt(invocation.on_overlay(&runtime), &mut turn)? else {
+            Unit::from_overlay(invocation, config, folder)?.save(folder)?;
+            return Ok(ExitCode::SUCCESS);
+        };
+        if config.plain || (invocation.is_adapter() && !output.contains("__rt")) {
+            return forward(&output);
+        }
+        let errors = Diagnostic::errors(&output);
+        let blamed = plans.change(version, |plans| match round < MOST_ROUNDS {
+            true => blame::withdraw_edits(plans, &errors),
+            false => Ok(false),
+        })?;
+        if !plain_compiles && (!blamed || round == ROUNDS_BEFORE_DOUBT) {
+            if let Err(output) = attempt_quietly(invocation.on_mirror(&runtime))? {
+                return forward(&output);
+            }
+            plain_compiles = true;
+        }
+        if !blamed
+            && !plans.change(version, |plans| {
+                blame::withdraw_files(plans, &errors, &invocation.files_read(config))
+            })?
+        {
+            break;
+        }
+    }
+    // The overlay itself is at fault, as when `..` leads out of a linked folder.
+    match attempt(invocation.on_mirror(&runtime), &mut turn)? {
+        Ok(()) => Unit::from_mirror(invocation, config, folder)?
+            .save(folder)
+            .map(|()| ExitCode::SUCCESS),
+        Err(output) => forward(&output),
+    }
+}
+
+/// Runs the compiler, and on failure gives what it said. Only its notices of finished files are passed
+/// on, at once, since cargo starts dependents on them; by then no edit can fail, so the turn ends.
+fn attempt(mut command: Command, turn: &mut Option<File>) -> Result<Result<(), String>, Error> {
+    let program = command.get_program().to_owned();
+    let mut child = command.stderr(Stdio::piped()).spawn().to("run", &program)?;
+    let mut said = String::new();
+    for line in child
+        .stderr
+        .take()
+        .into_iter()
+        .flat_map(|stderr| BufReader::new(stderr).split(b'\n'))
+    {
+        let line =
+            String::from_utf8_lossy(&line.to("read the output of", &program)?).into_owned() + "\n";
+        if !line.starts_with(r#"{"$message_type":"artifact""#) {
+            said.push_str(&line);
+        } else if !line.contains(r#""emit":"dep-info""#) {
+            std::io::stderr()
+                .write_all(line.as_bytes())
+                .to("pass on the output of", &program)?;
+            *turn = None;
+        }
+    }
+    Ok(if child.wait().to("wait for", &program)?.success() {
+        Ok(())
+    } else {
+        Err(said)
+    })
+}
+
+/// Compiles to a folder of its own, so that nothing can mistake the output for ours.
+fn attempt_quietly(command: Command) -> Result<Result<(), String>, Error> {
+    let scratch = tempfile::tempdir().to("create a folder in", std::env::temp_dir())?;
+    let output = Invocation::redirect(&command, scratch.path())
+        .output()
+        .to("run", command.get_program())?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    let said = said
+        .lines()
+        .filter(|line| !line.starts_with(r#"{"$message_type":"artifact""#));
+    Ok(if output.status.success() {
+        Ok(())
+    } else {
+        Err(said.flat_map(|line| [line, "\n"]).collect())
+    })
+}
+
+fn forward(output: &str) -> Result<ExitCode, Error> {
+    std::io::stderr()
+        .write_all(output.as_bytes())
+        .to("write", "the compiler's output")?;
+    Ok(ExitCode::FAILURE)
+}

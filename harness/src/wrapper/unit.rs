@@ -1,0 +1,200 @@
+//! The record of one compiled crate: what it read, under which `cfg`, and where its output is.
+
+use super::{Config, Invocation};
+use crate::error::{Error, Trying};
+use crate::paths;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Unit {
+    crate_name: String,
+    out_dir: Utf8PathBuf,
+    extra: String,
+    /// Whether it is a library or a program, rather than an integration test.
+    pub(crate) product: bool,
+    /// Files that were read with our edits, from the root.
+    pub(crate) files: Vec<Utf8PathBuf>,
+    /// Rust files of the project that were read without them, from the root.
+    pub(crate) plain_files: Vec<Utf8PathBuf>,
+    /// As `rustc --print cfg` gives them; none if it read no file that has a plan.
+    pub(crate) cfg: Option<Vec<String>>,
+}
+
+impl Unit {
+    pub(super) fn without_sources(invocation: &Invocation) -> Unit {
+        let Invocation {
+            crate_name,
+            out_dir,
+            extra,
+            ..
+        } = invocation;
+        Unit {
+            crate_name: crate_name.clone(),
+            out_dir: out_dir.clone(),
+            extra: extra.clone(),
+            ..Unit::default()
+        }
+    }
+
+    pub(super) fn from_overlay(
+        invocation: &Invocation,
+        config: &Config,
+        folder: &Utf8Path,
+    ) -> Result<Unit, Error> {
+        Unit::new(invocation, config, folder, &config.overlay_root())
+    }
+
+    pub(super) fn from_mirror(
+        invocation: &Invocation,
+        config: &Config,
+        folder: &Utf8Path,
+    ) -> Result<Unit, Error> {
+        Unit::new(invocation, config, folder, &config.mirror_root())
+    }
+
+    /// Also mends the dep-info file. Cargo would look its relative paths up in the mirror, and so take
+    /// a crate for fresh when only the overlay had changed.
+    fn new(
+        invocation: &Invocation,
+        config: &Config,
+        folder: &Utf8Path,
+        compiled_in: &Utf8Path,
+    ) -> Result<Unit, Error> {
+        let path = invocation.dep_info();
+        let text = fs::read_to_string(&path).to("read", &path)?;
+        let read: Vec<_> = dependencies(&text)
+            .iter()
+            .map(|name| compiled_in.join(name))
+            .collect();
+        let tracked = read.iter().cloned().chain([Config::epoch(folder)]);
+        let rule: String = tracked
+            .map(|path| format!(" {}", path.as_str().replace(' ', "\\ ")))
+            .collect();
+        let variables = text
+            .lines()
+            .filter(|line| line.starts_with("# env-dep:"))
+            .flat_map(|line| [line, "\n"]);
+        paths::replace(
+            &path,
+            format!("output:{rule}\n{}", variables.collect::<String>()),
+        )?;
+
+        let mut unit = Unit {
+            product: invocation.compiles_product(),
+            ..Unit::without_sources(invocation)
+        };
+        for path in read.iter().map(|path| paths::normalize(path)) {
+            if let Some(file) = config.overlay_file(path.as_str()) {
+                unit.files.push(file);
+            } else if path.extension() == Some("rs") && path.starts_with(&config.mirror_base) {
+                unit.plain_files
+                    .push(paths::relative(&path, &config.mirror_root()));
+            }
+        }
+        if unit
+            .files
+            .iter()
+            .any(|file| config.first_slots.contains_key(file))
+        {
+            let printed = invocation
+                .print_cfg()
+                .output()
+                .to("run", &invocation.rustc)?;
+            unit.cfg = Some(
+                String::from_utf8_lossy(&printed.stdout)
+                    .lines()
+                    .map(str::to_owned)
+                    .collect(),
+            );
+        }
+        Ok(unit)
+    }
+
+    pub(super) fn save(&self, build_folder: &Utf8Path) -> Result<(), Error> {
+        let folder = build_folder.join("units");
+        paths::create_folder(&folder)?;
+        paths::save(
+            folder.join(paths::short_hash(self.program().as_str())),
+            self,
+        )
+    }
+
+    /// Every unit that was ever compiled for this build folder.
+    pub(crate) fn all(build_folder: &Utf8Path) -> Vec<Unit> {
+        let records = build_folder
+            .join("units")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        records
+            .filter_map(|record| paths::load(record.path()).ok())
+            .collect()
+    }
+
+    /// Whether a file that cargo reports came from this unit. Cargo gives programs a second, plain name.
+    pub(crate) fn made(&self, file: &Utf8Path) -> bool {
+        let identity = |path: &Utf8Path| {
+            fs::metadata(path)
+                .ok()
+                .map(|file| (file.len(), file.mtime(), file.mtime_nsec()))
+        };
+        let stem = file.file_stem().unwrap_or_default();
+        let plain_name = stem.trim_start_matches("lib").replace('-', "_")
+            == self.crate_name.trim_start_matches("lib");
+        if self.extra.is_empty() {
+            return plain_name;
+        }
+        stem.ends_with(&self.extra)
+            || (plain_name
+                && identity(file).is_some_and(|file| Some(file) == identity(&self.program())))
+    }
+
+    /// Removes its files from the build directory that we share with the user.
+    pub(crate) fn remove_output(&self) -> Result<(), Error> {
+        // The folder of outputs, and beside it or above it cargo's own records.
+        let above = self.out_dir.ancestors().skip(1).take(2);
+        let folders = above
+            .flat_map(|folder| [folder.join(".fingerprint"), folder.join("build")])
+            .chain([self.out_dir.clone()]);
+        for entry in
+            folders.flat_map(|folder| folder.read_dir_utf8().into_iter().flatten().flatten())
+        {
+            if (!self.extra.is_empty() && entry.file_name().contains(&self.extra))
+                || entry.file_name().starts_with("lib__rt-")
+            {
+                paths::remove(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn program(&self) -> Utf8PathBuf {
+        self.out_dir
+            .join(format!("{}{}", self.crate_name, self.extra))
+    }
+}
+
+/// The files in a dep-info file's first rule, where a space inside a name has a backslash before it.
+pub(super) fn dependencies(dep_info: &str) -> Vec<String> {
+    let list = dep_info
+        .lines()
+        .find_map(|line| line.split_once(".d: "))
+        .map_or("", |(_, list)| list);
+    list.replace("\\ ", "\0")
+        .split_whitespace()
+        .map(|name| name.replace('\0', " "))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_may_hold_spaces() {
+        let text = "/my dir/x-1.d: src/lib.rs src/a\\ b.rs\n\nsrc/lib.rs:\n# env-dep:A=b\n";
+        assert_eq!(super::dependencies(text), ["src/lib.rs", "src/a b.rs"]);
+    }
+}
