@@ -10,6 +10,7 @@
 //! assert_eq!(run.spectrum.count(2, [row, row]), [0, 2]);
 //! ```
 
+mod coverage;
 mod evidence;
 mod formats;
 mod mutation;
@@ -17,6 +18,9 @@ mod run;
 mod spectrum;
 mod store;
 
+pub use coverage::{
+    Decision, DecisionCoverage, Evaluation, FileCoverage, FunctionCoverage, LineCoverage, Share,
+};
 pub use evidence::{Effect, Evidence, MutantTrial, Switched, Trace};
 pub use formats::{ExportError, ImportError, export_gzoltar, export_tcm, import};
 pub use mutation::{Edit, MutantOutcome, MutantResult, MutationRun, Summary};

@@ -1,6 +1,6 @@
 //! One run of a project's tests, or another tool's record of one.
 
-use crate::{Evidence, RowId, Spectrum};
+use crate::{Decision, Evidence, RowId, Spectrum};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -13,6 +13,8 @@ pub struct Run {
     pub tests: Vec<Test>,
     /// The tests' rows.
     pub spectrum: Spectrum,
+    /// The decisions, for branch and MC/DC coverage.
+    pub decisions: Vec<Decision>,
     /// The files that elements lie in, as they were.
     pub sources: Vec<SourceText>,
     /// Code that has no element.
@@ -89,6 +91,8 @@ pub enum ElementKind {
         /// Which way.
         value: bool,
     },
+    /// A [`Decision`] was evaluated in one of its ways. Such an element has no place and is not ranked.
+    Evaluation,
 }
 
 /// A line of a file.

@@ -3,6 +3,7 @@
 //! Every function here turns a result into a string. Terminal text carries ANSI styles, which the
 //! caller strips where colour is off.
 
+pub mod coverage;
 pub mod terminal;
 
 pub use terminal::printable;

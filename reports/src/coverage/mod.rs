@@ -1,0 +1,36 @@
+//! Line, branch and MC/DC coverage, for the terminal and for tools.
+
+mod cobertura;
+mod json;
+mod lcov;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use cobertura::cobertura;
+pub use json::{covering_json, json};
+pub use lcov::lcov;
+pub use table::{covering_table, table};
+
+use mergelens_coverage_data::{FileCoverage, Outcome, Share};
+
+/// Lines, branches and condition values.
+fn shares<'a>(files: impl IntoIterator<Item = &'a FileCoverage<'a>> + Clone) -> [Share; 3] {
+    let measures = [
+        FileCoverage::line_share,
+        FileCoverage::branch_share,
+        FileCoverage::mcdc_share,
+    ];
+    measures.map(|measure| files.clone().into_iter().map(measure).sum())
+}
+
+fn outcome_word(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Passed => "passed",
+        Outcome::Failed => "failed",
+        Outcome::Ignored => "ignored",
+        Outcome::Inconclusive => "inconclusive",
+        Outcome::Flaky => "flaky",
+        Outcome::NotRun => "not_run",
+    }
+}
