@@ -1,1 +1,54 @@
-//! A generated black-box test suite for three-way merge.
+//! A generated black-box test suite for three-way merge, after Johansen (2010).
+//!
+//! Each case is built backwards: first an alignment of three files, then the inputs and the result
+//! that follow from it. The crate holds the cases, the verdict rules, an oracle and a shrinker. It
+//! starts no process and knows no merger; the caller runs one on each [`Triple`].
+//!
+//! ```
+//! use mergelens_suite::{Case, Example, Output, Plan, Suite, Triple, shrink};
+//!
+//! // A poor merger, for which our side always wins.
+//! let merger = |triple: &Triple| Output::Clean(triple.ours.clone());
+//!
+//! let mut failed = Vec::new();
+//! for job in Plan::sample(Suite::Normal, 100, 0).jobs() {
+//!     let output = merger(job.triple());
+//!     for (check, verdict) in job.judge(&output) {
+//!         if verdict.is_fail() {
+//!             failed.extend_from_slice(check.cases());
+//!         }
+//!     }
+//! }
+//!
+//! let case = Case::new(failed[0]);
+//! let small = shrink(&case, &merger(case.triple()), |triple| Ok::<_, ()>(merger(triple))).unwrap();
+//! assert!(small.case.triple().line_count() <= 2);
+//! println!("{}", Example::new(&small.case, &small.output));
+//! ```
+
+mod case;
+mod chunk;
+mod diagram;
+mod edges;
+mod example;
+mod explain;
+mod id;
+mod judge;
+mod layout;
+mod markers;
+mod oracle;
+mod plan;
+mod sequence;
+mod shrink;
+mod text;
+mod verdict;
+
+pub use case::{Case, Check, Job};
+pub use diagram::Diagram;
+pub use example::{Example, Picture};
+pub use id::{CaseId, NameError, Suite};
+pub use oracle::oracle;
+pub use plan::Plan;
+pub use shrink::{Shrunk, Signature, Try, shrink};
+pub use text::{Merged, Output, Triple};
+pub use verdict::{Reason, Verdict};

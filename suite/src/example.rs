@@ -1,0 +1,291 @@
+//! A case and a merger's output, laid out for a reader.
+
+use std::fmt;
+
+use crate::case::{Case, Origin};
+use crate::chunk::three_way;
+use crate::diagram::{Diagram, Speller, escaped};
+use crate::explain::{Column, Explanation, explain};
+use crate::judge::{Judge, read};
+use crate::layout::number;
+use crate::markers::{Reading, Section};
+use crate::sequence::{SuffixTable, common_ends};
+use crate::text::{Merged, Output, Triple, lines};
+use crate::verdict::Verdict;
+
+/// The width of the text, which leaves room for an indent in 80 columns.
+const WIDTH: usize = 76;
+/// The most lines of an output, an input or a crash message that are shown.
+const MAX_LINES: usize = 20;
+
+/// What was expected of a case and what came, as plain data.
+///
+/// Its [`Display`](fmt::Display) form is printable ASCII, at most 76 columns wide, with the two
+/// side by side where they fit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Example {
+    /// The inputs.
+    pub triple: Triple,
+    /// The verdict on the output.
+    pub verdict: Verdict,
+    /// The expected result.
+    pub expected: Picture,
+    /// The merger's result.
+    pub actual: Picture,
+}
+
+/// One result, in the best form that it can be shown in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Picture {
+    /// An alignment that gives the result.
+    Diagram(Diagram),
+    /// Lines of printable ASCII, where no alignment is known.
+    Text {
+        /// The lines, each with whether it is wrong.
+        lines: Vec<(String, bool)>,
+        /// What else there is to say, such as the lines that are missing.
+        notes: Vec<String>,
+    },
+}
+
+impl Example {
+    /// Judges an output and draws it.
+    pub fn new(case: &Case, output: &Output) -> Example {
+        Example {
+            triple: case.triple.clone(),
+            verdict: case.judge(output),
+            expected: Picture::expected(case),
+            actual: Picture::actual(case, output),
+        }
+    }
+}
+
+impl fmt::Display for Example {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let left = self.expected.rows("expected");
+        let right = self.actual.rows("actual");
+        let widest = |rows: &[String]| rows.iter().map(String::len).max().unwrap_or(0);
+        let indent = widest(&left) + 4;
+        if indent + widest(&right) > WIDTH {
+            return writeln!(f, "{}\n\n{}", left.join("\n"), right.join("\n"));
+        }
+        for at in 0..left.len().max(right.len()) {
+            let [left, right] = [&left, &right].map(|rows| rows.get(at).map_or("", String::as_str));
+            writeln!(f, "{}", format!("{left:indent$}{right}").trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+impl Picture {
+    /// The rows of the picture under a title, whose first letter also marks a diagram's rows.
+    pub fn rows(&self, title: &str) -> Vec<String> {
+        let mut rows = vec![title.to_owned()];
+        match self {
+            Picture::Diagram(diagram) => {
+                rows.extend(diagram.rows(title.chars().next().unwrap_or(' '), WIDTH))
+            }
+            Picture::Text { lines, notes } => {
+                let mark = |wrong| if wrong { '!' } else { ' ' };
+                rows.extend(
+                    lines
+                        .iter()
+                        .map(|(line, wrong)| format!("{} {line}", mark(*wrong))),
+                );
+                rows.extend(notes.iter().flat_map(|note| wrapped(note)));
+            }
+        }
+        rows
+    }
+
+    fn expected(case: &Case) -> Picture {
+        if let (Some(layout), Origin::Numbered) = (&case.layout, case.origin) {
+            let atoms: Vec<_> = (1..=15)
+                .map(|atom| [&number(atom)[..], b"\n"].concat())
+                .collect();
+            let columns = layout.columns().iter().map(|&column| Column {
+                cells: column.map(|atom| Some(&*atoms[usize::from(atom.checked_sub(1)?)])),
+                open: three_way(column).is_none(),
+            });
+            return Picture::Diagram(Diagram::new(&columns.collect::<Vec<_>>(), &case.triple));
+        }
+        let drawn = case
+            .expected()
+            .and_then(|merged| Picture::explained(&case.triple, merged));
+        drawn.unwrap_or_else(|| {
+            let speller = Speller::new(&case.triple);
+            let [base, ours, theirs] = case.triple.files();
+            let mut files = vec![("A", ours), ("O", base), ("B", theirs)];
+            files.extend(
+                case.expected()
+                    .filter(|merged| !merged.conflicted)
+                    .map(|merged| ("O'e", &*merged.ours)),
+            );
+            let row = |(name, text)| format!("{name}: [{}]", listed(lines(text), &speller));
+            Picture::Text {
+                lines: Vec::new(),
+                notes: files.into_iter().map(row).collect(),
+            }
+        })
+    }
+
+    fn explained(triple: &Triple, merged: &Merged) -> Option<Picture> {
+        match explain(triple, merged) {
+            Explanation::Found(columns) => Some(Picture::Diagram(Diagram::new(&columns, triple))),
+            Explanation::Impossible | Explanation::TooLarge => None,
+        }
+    }
+
+    fn actual(case: &Case, output: &Output) -> Picture {
+        let triple = &case.triple;
+        let text = match output {
+            Output::Clean(text) | Output::Conflicts(text) => text,
+            Output::Crash { message, .. } => return Picture::message(message),
+            Output::TooLarge => return Picture::message("past the merger's size limit"),
+        };
+        let judge = Judge::new(triple, output);
+        if let Some(picture) = judge
+            .merged()
+            .ok()
+            .and_then(|merged| Picture::explained(triple, merged))
+        {
+            return picture;
+        }
+        let speller = Speller::new(triple);
+        let mut wrong = vec![false; lines(text).count()];
+        let mut notes = Vec::new();
+        match (read(triple, output), judge.merged(), case.expected()) {
+            (Some(Err(fault)), ..) => {
+                fault.line().into_iter().for_each(|at| wrong[at] = true);
+                notes.push(fault.describe().to_owned());
+            }
+            (Some(Ok(reading)), Ok(actual), Some(expected)) => {
+                let missing = mark_differences(&reading, actual, expected, &mut wrong);
+                if !missing.is_empty() {
+                    notes.push(format!(
+                        "missing: {}",
+                        listed(missing.into_iter(), &speller)
+                    ));
+                }
+            }
+            _ => {}
+        }
+        // A long output is shown from just before its first wrong line.
+        let first_wrong = wrong.iter().position(|wrong| *wrong).unwrap_or(0);
+        let from = first_wrong
+            .saturating_sub(3)
+            .min(wrong.len().saturating_sub(MAX_LINES));
+        match wrong.len() {
+            0 => notes.insert(0, "(no output)".to_owned()),
+            total if total > MAX_LINES => {
+                notes.insert(
+                    0,
+                    format!("(lines {} to {} of {total})", from + 1, from + MAX_LINES),
+                );
+            }
+            _ => {}
+        }
+        let shown = lines(text).zip(wrong).skip(from).take(MAX_LINES);
+        let lines = shown
+            .map(|(line, wrong)| (speller.line(line, WIDTH - 2), wrong))
+            .collect();
+        Picture::Text { lines, notes }
+    }
+
+    fn message(message: &str) -> Picture {
+        let rows = message
+            .lines()
+            .flat_map(|line| wrapped(&escaped(line.as_bytes())));
+        Picture::Text {
+            lines: Vec::new(),
+            notes: rows.take(MAX_LINES).collect(),
+        }
+    }
+}
+
+fn listed<'a>(mut lines: impl Iterator<Item = &'a [u8]>, speller: &Speller) -> String {
+    let mut cells: Vec<_> = lines
+        .by_ref()
+        .take(MAX_LINES)
+        .map(|line| speller.cell(line, 18))
+        .collect();
+    match lines.count() {
+        0 => {}
+        more => cells.push(format!("and {more} more")),
+    }
+    cells.join(", ")
+}
+
+/// ASCII text as rows that fit, broken at spaces where there are any.
+fn wrapped(mut text: &str) -> Vec<String> {
+    let mut rows = Vec::new();
+    while text.len() > WIDTH {
+        let end = text[..=WIDTH]
+            .rfind(' ')
+            .filter(|&at| at > 0)
+            .unwrap_or(WIDTH);
+        rows.push(text[..end].to_owned());
+        text = text[end..].trim_start();
+    }
+    rows.push(text.to_owned());
+    rows
+}
+
+/// Marks the output's lines that the expected result lacks, and returns those that the output lacks.
+fn mark_differences<'a>(
+    reading: &Reading,
+    actual: &Merged,
+    expected: &'a Merged,
+    wrong: &mut [bool],
+) -> Vec<&'a [u8]> {
+    let sides = [
+        (Section::Ours, &actual.ours, &expected.ours),
+        (Section::Theirs, &actual.theirs, &expected.theirs),
+    ];
+    let mut missing = Vec::new();
+    for (side, actual, expected) in sides {
+        let in_side = |section| section == Some(side) || section == Some(Section::Shared);
+        let places: Vec<_> = reading
+            .lines()
+            .enumerate()
+            .filter(|(_, line)| in_side(line.0))
+            .collect();
+        let expected: Vec<_> = lines(expected).collect();
+        let [extra, lacking] = unmatched(&lines(actual).collect::<Vec<_>>(), &expected);
+        extra.into_iter().for_each(|at| wrong[places[at].0] = true);
+        let told = missing.clone();
+        missing.extend(
+            lacking
+                .into_iter()
+                .map(|at| expected[at])
+                .filter(|line| !told.contains(line)),
+        );
+    }
+    missing
+}
+
+/// The positions in each list that a longest common subsequence leaves out. If the lists differ
+/// over a stretch too long to compare, the positions of that stretch.
+fn unmatched(left: &[&[u8]], right: &[&[u8]]) -> [Vec<usize>; 2] {
+    let (prefix, suffix) = common_ends(left, right);
+    let (left, right) = (&left[..left.len() - suffix], &right[..right.len() - suffix]);
+    let (mut i, mut j) = (prefix, prefix);
+    let [mut extra, mut lacking] = [Vec::new(), Vec::new()];
+    if (left.len() - prefix).saturating_mul(right.len() - prefix) <= 4_000_000 {
+        let table = SuffixTable::new(&left[prefix..], &right[prefix..]);
+        while i < left.len() && j < right.len() {
+            if left[i] == right[j] {
+                (i, j) = (i + 1, j + 1);
+            } else if table.at(i - prefix + 1, j - prefix) >= table.at(i - prefix, j - prefix + 1) {
+                extra.push(i);
+                i += 1;
+            } else {
+                lacking.push(j);
+                j += 1;
+            }
+        }
+    }
+    extra.extend(i..left.len());
+    lacking.extend(j..right.len());
+    [extra, lacking]
+}

@@ -1,0 +1,171 @@
+//! The search for an alignment of the inputs that gives a result.
+//!
+//! A result is *explainable* if some list of columns, each resolved or left open, spells the three
+//! inputs, gives the result, matches the base with each side maximally, and has no two resolved
+//! neighbours that could stand in either order. The search is depth first and remembers the states
+//! that it has seen. It can take exponential time, so it stops at [`STEP_LIMIT`].
+
+use std::collections::HashSet;
+
+use crate::chunk::{Chunk, three_way};
+use crate::sequence::{Line, intern};
+use crate::text::{Merged, Triple};
+
+/// The most states that one search visits. No case of numbered lines comes near it.
+const STEP_LIMIT: usize = 100_000;
+
+/// The files that a column takes a line from, as bits. Fuller columns come first, which finds the
+/// natural alignment early.
+const SUBSETS: [u8; 7] = [0b111, 0b011, 0b101, 0b110, 0b001, 0b010, 0b100];
+
+/// One column of an alignment.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column<'a> {
+    pub(crate) cells: [Option<&'a [u8]>; 3],
+    /// Whether it is part of a conflict.
+    pub(crate) open: bool,
+}
+
+pub(crate) enum Explanation<'a> {
+    Found(Vec<Column<'a>>),
+    Impossible,
+    TooLarge,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct State {
+    /// The lines used of base, ours, theirs and the result's two sides.
+    used: [u32; 5],
+    /// For ours and theirs: where the present gap of its matching starts, in the base and in it.
+    gaps: [[u32; 2]; 2],
+    /// The type of the last column, if it was resolved.
+    last: Option<Chunk>,
+}
+
+/// One way to go on from a state.
+#[derive(Clone, Copy)]
+struct Move {
+    subset: u8,
+    open: bool,
+}
+
+impl Move {
+    /// Every resolved move, then every open one.
+    fn nth(index: usize) -> Move {
+        Move {
+            subset: SUBSETS[index % SUBSETS.len()],
+            open: index >= SUBSETS.len(),
+        }
+    }
+}
+
+pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation<'a> {
+    let [base, ours, theirs] = triple.files();
+    let interned = intern([base, ours, theirs, &result.ours, &result.theirs]);
+    let files = &interned.files;
+    if !conserves_lines(files, interned.bytes.len()) {
+        return Explanation::Impossible;
+    }
+    let moves = SUBSETS.len() * if result.conflicted { 2 } else { 1 };
+    let goal = files.each_ref().map(|file| file.len() as u32);
+    let mut seen = HashSet::new();
+    // Each state on the path, with the number of moves tried from it.
+    let mut path = vec![(State::default(), 0)];
+    while let Some((state, tried)) = path.last_mut() {
+        if state.used == goal {
+            path.pop();
+            let columns = path.iter().map(|(state, tried)| {
+                let Move { subset, open } = Move::nth(tried - 1);
+                let cells = cells(files, state, subset).expect("the path holds only legal moves");
+                let cells = cells.map(|cell| cell.map(|line| interned.bytes[line as usize]));
+                Column { cells, open }
+            });
+            return Explanation::Found(columns.collect());
+        }
+        if *tried == moves {
+            path.pop();
+            continue;
+        }
+        let next = advance(files, state, Move::nth(*tried));
+        *tried += 1;
+        if let Some(next) = next.filter(|next| seen.insert(*next)) {
+            if seen.len() > STEP_LIMIT {
+                return Explanation::TooLarge;
+            }
+            path.push((next, 0));
+        }
+    }
+    Explanation::Impossible
+}
+
+/// Bounds on how often each line occurs in the result. They hold for every single column, so for
+/// every alignment, and they refute a lost or invented line in a file of any size.
+fn conserves_lines(files: &[Vec<Line>; 5], distinct: usize) -> bool {
+    let mut counts = vec![[0u32; 5]; distinct];
+    for (index, file) in files.iter().enumerate() {
+        file.iter()
+            .for_each(|&line| counts[line as usize][index] += 1);
+    }
+    counts
+        .into_iter()
+        .all(|[base, ours, theirs, our_result, their_result]| {
+            our_result.max(their_result) <= ours + theirs
+                && our_result + base >= ours
+                && their_result + base >= theirs
+                && our_result + their_result + base >= ours + theirs
+        })
+}
+
+/// The next line of each file in `subset`, unless one of them is used up.
+fn cells(files: &[Vec<Line>; 5], state: &State, subset: u8) -> Option<[Option<Line>; 3]> {
+    let mut cells = [None; 3];
+    for file in (0..3).filter(|file| subset >> file & 1 != 0) {
+        cells[file] = Some(*files[file].get(state.used[file] as usize)?);
+    }
+    Some(cells)
+}
+
+fn advance(files: &[Vec<Line>; 5], state: &State, step: Move) -> Option<State> {
+    let cells = cells(files, state, step.subset)?;
+    let mut next = *state;
+    let results = if step.open {
+        next.last = None;
+        [cells[1], cells[2]]
+    } else {
+        // An insertion that continues its side's change is part of that change.
+        let chunk = match (state.last, Chunk::of(&cells)) {
+            (Some(Chunk::Ca), Chunk::Ia) => Chunk::Ca,
+            (Some(Chunk::Cb), Chunk::Ib) => Chunk::Cb,
+            (_, chunk) => chunk,
+        };
+        if state.last.is_some_and(|last| !last.separable_from(chunk)) {
+            return None;
+        }
+        next.last = Some(chunk);
+        [three_way(cells)?; 2]
+    };
+    for (file, line) in cells.into_iter().chain(results).enumerate() {
+        if let Some(line) = line {
+            if files[file].get(state.used[file] as usize) != Some(&line) {
+                return None;
+            }
+            next.used[file] += 1;
+        }
+    }
+    for side in 1..=2 {
+        if cells[0].is_some() && cells[0] == cells[side] {
+            next.gaps[side - 1] = [next.used[0], next.used[side]];
+            continue;
+        }
+        // A gap only grows, so one that shares a line is given up at once.
+        let [in_base, in_side] = next.gaps[side - 1];
+        let holds = |file: usize, from: u32, line: Option<Line>| {
+            let gap = &files[file][from as usize..next.used[file] as usize];
+            line.is_some_and(|line| gap.contains(&line))
+        };
+        if holds(side, in_side, cells[0]) || holds(0, in_base, cells[side]) {
+            return None;
+        }
+    }
+    Some(next)
+}

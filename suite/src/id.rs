@@ -1,0 +1,208 @@
+//! The names of suites and cases.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::edges::{self, KINDS, Kind};
+use crate::layout::{self, Class, Layout, VARIANTS};
+
+/// A generated set of cases.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Suite {
+    /// 59,136 cases, of which a good merger fails none.
+    #[default]
+    Normal,
+    /// 4,560,432 cases, also with edits that touch. Many are ambiguous, so it gives only a score.
+    Extended,
+    /// Small normal cases with odd line ends, encodings, markers and sizes.
+    Edges,
+}
+
+impl Suite {
+    /// Every suite.
+    pub const ALL: [Suite; 3] = [Suite::Normal, Suite::Extended, Suite::Edges];
+
+    /// `normal`, `extended` or `edges`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Suite::Normal => "normal",
+            Suite::Extended => "extended",
+            Suite::Edges => "edges",
+        }
+    }
+
+    /// Whether a case belongs to this suite.
+    pub fn contains(self, id: CaseId) -> bool {
+        let widest = if self == Suite::Extended {
+            Class::ConsecutiveUnstable
+        } else {
+            Class::Normal
+        };
+        id.kind.is_some() == (self == Suite::Edges) && Class::of_list(id.list) <= widest
+    }
+
+    /// The number of places in the space of ids that the suite is a part of. A place is an id
+    /// without its variant.
+    pub(crate) fn places(self) -> u32 {
+        match self {
+            Suite::Edges => KINDS.len() as u32 * edges::LISTS,
+            Suite::Normal | Suite::Extended => layout::LISTS,
+        }
+    }
+
+    pub(crate) fn id(self, place: u32, variant: u8) -> CaseId {
+        match self {
+            Suite::Edges => CaseId {
+                kind: Some((place / edges::LISTS) as u8),
+                list: place % edges::LISTS,
+                variant,
+            },
+            Suite::Normal | Suite::Extended => CaseId {
+                kind: None,
+                list: place,
+                variant,
+            },
+        }
+    }
+}
+
+impl fmt::Display for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Suite {
+    type Err = NameError;
+
+    fn from_str(name: &str) -> Result<Suite, NameError> {
+        let known = Suite::ALL.into_iter().find(|suite| suite.name() == name);
+        known.ok_or_else(|| NameError::Suite(name.to_owned()))
+    }
+}
+
+/// The name of a generated case: `2786.5`, or in the edges suite `crlf.28.0`.
+///
+/// The first number spells the case's columns in base 14 and the second is its variant. Ids sort
+/// in suite order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CaseId {
+    kind: Option<u8>,
+    list: u32,
+    variant: u8,
+}
+
+impl CaseId {
+    /// The smallest suite that holds the case.
+    pub fn suite(self) -> Suite {
+        let suite = Suite::ALL.into_iter().find(|suite| suite.contains(self));
+        suite.expect("only cases of some suite get an id")
+    }
+
+    /// The kind of an edges case, such as `crlf`.
+    pub fn kind(self) -> Option<&'static str> {
+        self.edge().map(|kind| kind.name)
+    }
+
+    /// How many lines the variant repeats within a file: 0, 1 or 2.
+    pub fn copies(self) -> u8 {
+        Layout::generate(self.list, self.variant).1
+    }
+
+    pub(crate) fn edge(self) -> Option<&'static Kind> {
+        self.kind.map(|kind| &KINDS[usize::from(kind)])
+    }
+
+    pub(crate) fn layout(self) -> Layout {
+        Layout::generate(self.list, self.variant).0
+    }
+}
+
+impl fmt::Display for CaseId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(kind) = self.kind() {
+            write!(f, "{kind}.")?;
+        }
+        write!(f, "{}.{}", self.list, self.variant)
+    }
+}
+
+impl FromStr for CaseId {
+    type Err = NameError;
+
+    fn from_str(text: &str) -> Result<CaseId, NameError> {
+        let malformed = || NameError::Malformed(text.to_owned());
+        let (kind, list, variant) = match text.trim().split('.').collect::<Vec<_>>()[..] {
+            [list, variant] => (None, list, variant),
+            [kind, list, variant] => {
+                let index = KINDS.iter().position(|known| known.name == kind);
+                (
+                    Some(index.ok_or_else(|| NameError::Kind(kind.to_owned()))? as u8),
+                    list,
+                    variant,
+                )
+            }
+            _ => return Err(malformed()),
+        };
+        let lists = if kind.is_some() {
+            edges::LISTS
+        } else {
+            layout::LISTS
+        };
+        let list = list
+            .parse()
+            .ok()
+            .filter(|list| *list < lists)
+            .ok_or_else(malformed)?;
+        let variant = variant
+            .parse()
+            .ok()
+            .filter(|v| *v < VARIANTS)
+            .ok_or_else(malformed)?;
+        let why = match (Class::of_list(list), kind) {
+            (Class::Inseparable, _) => "two of its columns could stand in either order",
+            (Class::ConsecutiveUnstable, Some(_)) => "edges are made of normal cases only",
+            _ => {
+                return Ok(CaseId {
+                    kind,
+                    list,
+                    variant,
+                });
+            }
+        };
+        Err(NameError::NoSuite {
+            id: text.to_owned(),
+            why,
+        })
+    }
+}
+
+/// A name that belongs to no suite or case.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum NameError {
+    /// An unknown suite.
+    #[error("there is no merge suite {0:?}; the suites are normal, extended and edges")]
+    Suite(String),
+    /// An id of the wrong form, or out of range.
+    #[error(
+        "{0:?} is no case id; write N.V as in 2786.5 (N up to 537823, V up to 11), \
+         or KIND.N.V as in crlf.28.0 (N up to 2743)"
+    )]
+    Malformed(String),
+    /// An unknown kind of edges case.
+    #[error(
+        "there is no kind of edges case {:?}; the kinds are {}",
+        .0,
+        KINDS.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ")
+    )]
+    Kind(String),
+    /// An id that the suites' filters leave out.
+    #[error("case {id} is in no suite: {why}")]
+    NoSuite {
+        /// The id as given.
+        id: String,
+        /// The filter that leaves it out.
+        why: &'static str,
+    },
+}

@@ -1,0 +1,131 @@
+//! What a case says about a merger.
+
+use std::fmt;
+
+/// The outcome of one case. The order is from gravest to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verdict {
+    /// The result is wrong, or has conflicts that it need not have.
+    Fail(Reason),
+    /// The result is not the expected one, but can be defended or cannot be judged.
+    Inconclusive(Reason),
+    /// The result is the expected one.
+    Success,
+}
+
+impl Verdict {
+    /// `fail`, `inconclusive` or `success`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Fail(_) => "fail",
+            Verdict::Inconclusive(_) => "inconclusive",
+            Verdict::Success => "success",
+        }
+    }
+
+    /// Why the case is no success.
+    pub fn reason(self) -> Option<Reason> {
+        match self {
+            Verdict::Fail(reason) | Verdict::Inconclusive(reason) => Some(reason),
+            Verdict::Success => None,
+        }
+    }
+
+    /// Whether the case failed.
+    pub fn is_fail(self) -> bool {
+        matches!(self, Verdict::Fail(_))
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())?;
+        self.reason()
+            .map_or(Ok(()), |reason| write!(f, " ({reason})"))
+    }
+}
+
+/// Why a case is no success, gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A crash, malformed markers, or a status that disagrees with the markers.
+    Error,
+    /// No alignment of the inputs gives this result.
+    WrongMerge,
+    /// An unchanged side did not give the other side, or equal sides did not give that side.
+    BrokenLaw,
+    /// Conflicts where a clean merge was expected.
+    IntroducedConflicts,
+    /// Wider conflicts than expected.
+    IncreasedConflicts,
+    /// Another clean merge than the expected one.
+    DifferentMerge,
+    /// A clean merge where conflicts were expected.
+    ConflictVanished,
+    /// Other conflicts than expected, and no wider.
+    DifferentConflicts,
+    /// Swapping ours and theirs did not mirror the result.
+    Asymmetric,
+    /// Content that looks like markers lets the output be read in two ways.
+    AmbiguousMarkers,
+    /// The oracle or the search for an explanation reached its step limit.
+    TooLarge,
+    /// A replayed merge is clean, but is not what was committed.
+    DiffersFromCommit,
+    /// A replayed merge has conflicts, which the commit does not show.
+    Conflicted,
+}
+
+impl Reason {
+    /// Every reason, gravest first.
+    pub const ALL: &[Reason] = &[
+        Reason::Error,
+        Reason::WrongMerge,
+        Reason::BrokenLaw,
+        Reason::IntroducedConflicts,
+        Reason::IncreasedConflicts,
+        Reason::DifferentMerge,
+        Reason::ConflictVanished,
+        Reason::DifferentConflicts,
+        Reason::Asymmetric,
+        Reason::AmbiguousMarkers,
+        Reason::TooLarge,
+        Reason::DiffersFromCommit,
+        Reason::Conflicted,
+    ];
+
+    /// The name in reports, such as `wrong-merge`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Reason::Error => "error",
+            Reason::WrongMerge => "wrong-merge",
+            Reason::BrokenLaw => "broken-law",
+            Reason::IntroducedConflicts => "introduced-conflicts",
+            Reason::IncreasedConflicts => "increased-conflicts",
+            Reason::DifferentMerge => "different-merge",
+            Reason::ConflictVanished => "conflict-vanished",
+            Reason::DifferentConflicts => "different-conflicts",
+            Reason::Asymmetric => "asymmetric",
+            Reason::AmbiguousMarkers => "ambiguous-markers",
+            Reason::TooLarge => "too-large",
+            Reason::DiffersFromCommit => "differs-from-commit",
+            Reason::Conflicted => "conflicted",
+        }
+    }
+
+    /// The verdict that this reason leads to.
+    pub fn verdict(self) -> Verdict {
+        if self <= Reason::IncreasedConflicts {
+            Verdict::Fail(self)
+        } else {
+            Verdict::Inconclusive(self)
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,20 @@
+//! The suite through its public interface.
+
+mod counts;
+mod vectors;
+
+use std::collections::BTreeMap;
+
+use mergelens_suite::{Output, Plan, Triple};
+
+/// The number of cases for each reason, and under `success`.
+fn tally(plan: &Plan, merger: impl Fn(&Triple) -> Output) -> BTreeMap<&'static str, usize> {
+    let mut counts = BTreeMap::new();
+    for job in plan.jobs() {
+        for (check, verdict) in job.judge(&merger(job.triple())) {
+            let name = verdict.reason().map_or("success", |reason| reason.name());
+            *counts.entry(name).or_default() += check.cases().len();
+        }
+    }
+    counts
+}
