@@ -13,7 +13,9 @@
 //! - [`merge`] merges bytes, with [`Options`] for the strategy, the markers and whitespace.
 //! - [`compare`] lines up three lists of any kind of atom as [`Chunk`]s.
 //! - [`diff`] finds the differences between two lists.
+//! - [`collab`] is a live editor, whose server merges edits as they arrive.
 
+pub mod collab;
 mod diff;
 mod merge;
 
