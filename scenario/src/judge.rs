@@ -1,0 +1,413 @@
+//! Holds an editor's answers against a script.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::protocol::{Answer, Event, Report, View, requests};
+use crate::script::{Expectation, Item, Script, Span, span_phrase, step_phrase};
+use crate::verdict::{Miss, Reason, Verdict};
+use crate::words::{Actor, Data, Section, Step, Time, quoted};
+
+/// Checks every `verify` step of `script`, and the two invariants, against the editor's
+/// `answers` to its [`requests`].
+pub fn judge(script: &Script, answers: &[impl AsRef<str>]) -> Verdict {
+    let mut transcript = match read(script, answers) {
+        Ok(transcript) => transcript,
+        Err((reason, message)) => return Verdict::only(reason, message),
+    };
+    let mut verdict = Verdict::default();
+    match transcript.views.take() {
+        Some(views) => {
+            verdict.checked += 2;
+            let screens = screens(views);
+            verdict.misses.extend(
+                lost_edit(script, &screens)
+                    .into_iter()
+                    .chain(divergence(script, &screens)),
+            );
+        }
+        None => verdict.not_checked += 2,
+    }
+    Matcher::new(script, transcript).check(&mut verdict);
+    if verdict.checked + verdict.partly_checked == 0 {
+        let message =
+            "the editor reports none of the steps that the scenario expects, and no views";
+        verdict.misses = Verdict::only(Reason::NothingChecked, message.to_owned()).misses;
+    }
+    verdict
+}
+
+#[derive(Default)]
+struct Transcript {
+    events: Vec<Event>,
+    views: Option<Vec<View>>,
+    reports: Option<Vec<Report>>,
+}
+
+fn read(script: &Script, answers: &[impl AsRef<str>]) -> Result<Transcript, (Reason, String)> {
+    let requests = requests(script);
+    let mut transcript = Transcript::default();
+    for (index, request) in requests.iter().enumerate() {
+        let broken = |what: String| (Reason::Error, format!("to {request} the editor {what}"));
+        let line = answers
+            .get(index)
+            .ok_or_else(|| broken("gave no answer".to_owned()))?
+            .as_ref();
+        let answer: Answer = serde_json::from_str(line).map_err(|why| {
+            broken(format!(
+                "answered {}, which cannot be read: {why}",
+                quoted(&line.chars().take(120).collect::<String>())
+            ))
+        })?;
+        if let Some(why) = answer.error {
+            return Err(broken(format!("answered with an error: {why}")));
+        }
+        if let Some(what) = answer.unsupported {
+            return Err((
+                Reason::Unsupported,
+                format!("the editor does not support {what}"),
+            ));
+        }
+        transcript.events.extend(answer.events);
+        transcript.views = answer.views;
+        if index == 0 {
+            transcript.reports = answer.reports;
+        }
+    }
+    Ok(transcript)
+}
+
+/// What each client shows of each section at the end.
+type Screens = BTreeMap<(Section, Actor), Data>;
+
+fn screens(views: Vec<View>) -> Screens {
+    let written = views
+        .into_iter()
+        .filter(|view| !view.text.is_empty() || view.author.is_some() || !view.pending.is_empty());
+    let entry = |view: View| {
+        (
+            (view.section, Actor::Client(view.client)),
+            Data {
+                text: Some(view.text),
+                author: view.author,
+                pending: Some(view.pending),
+            },
+        )
+    };
+    written.map(entry).collect()
+}
+
+fn screen_phrase(screen: Option<&Data>) -> String {
+    screen.map_or("nothing".to_owned(), Data::to_string)
+}
+
+/// An edit that some client still shows is not lost, though the clients may have diverged.
+fn lost_edit(script: &Script, screens: &Screens) -> Option<Miss> {
+    let of = |section| {
+        script
+            .plan
+            .parameters
+            .clients()
+            .filter_map(move |client| screens.get(&(section, Actor::Client(client))))
+    };
+    let lost = script.survivors.iter().find(|edit| {
+        let is_it = |text: &Option<String>| text.as_ref() == Some(&edit.text);
+        !edit.text.is_empty()
+            && !of(edit.section).any(|data| {
+                is_it(&data.text) || data.entries().iter().any(|entry| is_it(&entry.text))
+            })
+    })?;
+    let message = format!(
+        "at the end: expected {}'s edit {} to be in {}, since no later edit saw it and the policy kept it; but the clients show {}",
+        lost.author,
+        quoted(&lost.text),
+        lost.section,
+        screen_phrase(of(lost.section).next())
+    );
+    Some(Miss {
+        reason: Reason::LostEdit,
+        time: None,
+        actor: Actor::Client(lost.author),
+        message,
+    })
+}
+
+fn divergence(script: &Script, screens: &Screens) -> Option<Miss> {
+    let sections: BTreeSet<Section> = screens.keys().map(|(section, _)| *section).collect();
+    sections.into_iter().find_map(|section| {
+        let mut shown = script.plan.parameters.clients().map(Actor::Client).map(|actor| (actor, screens.get(&(section, actor))));
+        let (first, expected) = shown.next()?;
+        let (actor, found) = shown.find(|(_, screen)| *screen != expected)?;
+        let message = format!(
+            "at the end: expected all clients to show the same {section}; but {first} shows {}, and {actor} shows {}",
+            screen_phrase(expected), screen_phrase(found)
+        );
+        Some(Miss { reason: Reason::Diverged, time: None, actor, message })
+    })
+}
+
+/// Pairs expectations with events.
+struct Matcher<'a> {
+    script: &'a Script,
+    /// By actor, step and time.
+    events: Vec<Event>,
+    used: Vec<bool>,
+    reports: Option<Vec<Report>>,
+    /// The actors that may do nothing unexpected, with the step that says so.
+    closed: BTreeMap<Actor, usize>,
+    spans: Vec<Span>,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(
+        script: &'a Script,
+        Transcript {
+            mut events,
+            reports,
+            ..
+        }: Transcript,
+    ) -> Self {
+        events.sort_by_key(|event| (event.site.actor, event.site.step, event.time));
+        let mut closed = BTreeMap::new();
+        for (paragraph, number) in script.paragraphs.iter().zip(1..) {
+            for item in &paragraph.items {
+                if let Item::NothingElse(actor) = item {
+                    closed.insert(*actor, number);
+                }
+            }
+        }
+        Self {
+            script,
+            used: vec![false; events.len()],
+            events,
+            reports,
+            closed,
+            spans: script.spans.clone(),
+        }
+    }
+
+    fn reports(&self, report: Report) -> bool {
+        self.reports
+            .as_ref()
+            .is_none_or(|reports| reports.contains(&report))
+    }
+
+    fn check(mut self, verdict: &mut Verdict) {
+        let (expectations, unreported): (Vec<_>, Vec<_>) =
+            self.script.expectations().partition(|(_, expected)| {
+                self.reports(Report::of(expected.site.actor, expected.site.step))
+            });
+        let partly = expectations
+            .iter()
+            .filter(|(_, expected)| expected.data.is_some() && !self.reports(Report::Versions))
+            .count();
+        let watched = self
+            .closed
+            .keys()
+            .filter(|actor| {
+                Step::of(**actor)
+                    .iter()
+                    .any(|step| self.reports(Report::of(**actor, *step)))
+            })
+            .count();
+        verdict.checked += expectations.len() - partly + watched;
+        verdict.partly_checked += partly;
+        verdict.not_checked += unreported.len() + self.closed.len() - watched;
+
+        self.bind_times(&expectations);
+        // The pickiest go first, so that a looser expectation does not use up their event.
+        let mut missed = expectations;
+        missed.sort_by_key(|(_, expected)| {
+            (!self.span(expected).is_exact(), expected.data.is_none())
+        });
+        missed.retain(|(_, expected)| !self.claim(expected));
+        missed.sort_by_key(|(_, expected)| self.span(expected).first);
+
+        let mut misses: Vec<Miss> = missed
+            .iter()
+            .map(|(number, expected)| self.explain(*number, expected))
+            .collect();
+        for (event, _) in self
+            .events
+            .iter()
+            .zip(&self.used)
+            .filter(|(_, used)| !**used)
+        {
+            let actor = event.site.actor;
+            if let Some(number) = self
+                .closed
+                .get(&actor)
+                .filter(|_| self.reports(Report::of(actor, event.site.step)))
+            {
+                let message = format!(
+                    "step {number}: expected nothing else of {actor}; but {}",
+                    event_phrase(event)
+                );
+                misses.push(Miss {
+                    reason: Reason::UnexpectedStep,
+                    time: Some(event.time),
+                    actor,
+                    message,
+                });
+            }
+        }
+        // At one instant the server is ahead of the clients, which only pass its mistakes on.
+        misses.sort_by_key(|miss| (miss.time, miss.actor != Actor::Server, miss.reason));
+        verdict.misses.extend(misses);
+    }
+
+    /// Narrows each time that is only bounded to the first instant at which all the steps
+    /// expected `#at` it happened. The times that are defined from it follow.
+    fn bind_times(&mut self, expectations: &[(usize, &Expectation)]) {
+        if self.spans.iter().all(|span| span.is_exact()) {
+            return;
+        }
+        let mut users = vec![Vec::new(); self.spans.len()];
+        for (_, expected) in expectations {
+            if let Some(time) = expected
+                .timing
+                .as_ref()
+                .and_then(|timing| timing.named_time())
+            {
+                users[time].push(*expected);
+            }
+        }
+        for (index, users) in users.iter().enumerate() {
+            let span = self.script.times[index].span(&self.script.plan.parameters, &self.spans);
+            let happened = |time: Time| {
+                users
+                    .iter()
+                    .filter(|expected| self.matches(expected, Span::exactly(time)).next().is_some())
+                    .count()
+            };
+            let times: BTreeSet<Time> = users
+                .iter()
+                .flat_map(|expected| self.matches(expected, span))
+                .map(|event| self.events[event].time)
+                .collect();
+            self.spans[index] = times
+                .into_iter()
+                .rev()
+                .max_by_key(|time| happened(*time))
+                .map_or(span, Span::exactly);
+        }
+    }
+
+    fn span(&self, expected: &Expectation) -> Span {
+        expected.timing.as_ref().map_or(Span::ALWAYS, |timing| {
+            timing.span(&self.script.plan.parameters, &self.spans)
+        })
+    }
+
+    /// The events of this step and section within `span`, however they went.
+    fn candidates(&self, expected: &Expectation, span: Span) -> impl Iterator<Item = usize> {
+        let site = expected.site;
+        let key = |event: &Event| (event.site.actor, event.site.step);
+        let start = self.events.partition_point(|event| {
+            (key(event), event.time) < ((site.actor, site.step), span.ends().0)
+        });
+        let within = (start..self.events.len()).take_while(move |index| {
+            key(&self.events[*index]) == (site.actor, site.step)
+                && span.holds(self.events[*index].time)
+        });
+        within.filter(move |index| {
+            site.section.is_none() || self.events[*index].site.section == site.section
+        })
+    }
+
+    fn fits(&self, event: &Event, expected: &Expectation) -> bool {
+        let data = expected
+            .data
+            .as_ref()
+            .filter(|_| self.reports(Report::Versions));
+        event.status.meets(expected.status) && data.is_none_or(|data| event.data.meets(data))
+    }
+
+    fn matches(&self, expected: &Expectation, span: Span) -> impl Iterator<Item = usize> {
+        self.candidates(expected, span)
+            .filter(move |index| self.fits(&self.events[*index], expected))
+    }
+
+    /// Where a script lists all that an actor does, each expectation needs an event of its own.
+    fn claim(&mut self, expected: &Expectation) -> bool {
+        let span = self.span(expected);
+        let fresh = self
+            .matches(expected, span)
+            .find(|index| !self.used[*index]);
+        if let Some(index) = fresh {
+            self.used[index] = true;
+        }
+        fresh.is_some()
+            || (!self.closed.contains_key(&expected.site.actor)
+                && self.matches(expected, span).next().is_some())
+    }
+
+    /// Finds what happened in place of `expected`.
+    fn explain(&mut self, number: usize, expected: &Expectation) -> Miss {
+        /// How many events on each side are looked at for the same step at the wrong time.
+        const NEARBY: usize = 64;
+        let span = self.span(expected);
+        let (first, last) = span.ends();
+        let unused = |index: &usize| !self.used[*index];
+        let instead = self.candidates(expected, span).find(unused);
+        let site = expected.site;
+        let middle = self.events.partition_point(|event| {
+            (event.site.actor, event.site.step, event.time) < (site.actor, site.step, first)
+        });
+        let nearby = (middle.saturating_sub(NEARBY)..self.events.len().min(middle + NEARBY))
+            .filter(unused)
+            .filter(|index| {
+                let found = self.events[*index].site;
+                (found.actor, found.step) == (site.actor, site.step)
+                    && site.section.is_none_or(|_| found.section == site.section)
+                    && self.fits(&self.events[*index], expected)
+            });
+        let distance = |index: &usize| {
+            first
+                .saturating_sub(self.events[*index].time)
+                .max(self.events[*index].time.saturating_sub(last))
+        };
+        let found = instead.or_else(|| nearby.min_by_key(distance));
+        let deadline = if span == Span::ALWAYS { first } else { last };
+        let (reason, time, happened) = match found.map(|index| &self.events[index]) {
+            None => (
+                Reason::MissingStep,
+                deadline,
+                "that did not happen".to_owned(),
+            ),
+            Some(event) if instead.is_none() => (
+                Reason::WrongTime,
+                event.time.min(deadline),
+                format!("that happened at {} ms", event.time),
+            ),
+            Some(event) if event.status.meets(expected.status) => {
+                (Reason::WrongData, event.time, event_phrase(event))
+            }
+            Some(event) if event.status.is_finding() && expected.status.is_finding() => {
+                (Reason::WrongConflict, event.time, event_phrase(event))
+            }
+            Some(event) => (Reason::MissingStep, event.time, event_phrase(event)),
+        };
+        if let Some(index) = found {
+            self.used[index] = true;
+        }
+        let wanted = step_phrase(site, expected.status, expected.data.as_deref());
+        let message = format!(
+            "step {number}: expected that {} {wanted}; but {happened}",
+            span_phrase(span)
+        );
+        Miss {
+            reason,
+            time: Some(time),
+            actor: site.actor,
+            message,
+        }
+    }
+}
+
+fn event_phrase(event: &Event) -> String {
+    format!(
+        "at {} ms {}",
+        event.time,
+        step_phrase(event.site, event.status, Some(&event.data))
+    )
+}

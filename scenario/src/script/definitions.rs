@@ -1,0 +1,491 @@
+//! Reads the `@Data` block, and the names and sums that the rest of a script uses.
+
+use std::collections::HashMap;
+
+use super::times::{MAX_TIME, Quantity, Rule, Sum};
+use super::tokens::{Cursor, Fault, Kind, Parsed, Token, numbered, same_word};
+use super::{Definition, Span, Timing};
+use crate::parameters::{DEFAULT_PULL_RATE, MAX_DELAY, Parameters, Rules, check_rate};
+use crate::words::{Choice, Client, MAX_SECTIONS, Resolution, Section, StaleEdit, Time};
+
+/// How deep brackets may nest in a sum.
+const MAX_DEPTH: usize = 16;
+
+const PARAMETERS: &[&str] = &[
+    "pushTime",
+    "transferTime",
+    "processingTime",
+    "pullTime",
+    "pullRate",
+    "pullPhase",
+    "staleEdit",
+    "policy",
+];
+
+/// What a script has defined so far.
+pub(super) struct Scope {
+    pub(super) parameters: Parameters,
+    pub(super) times: Vec<Definition>,
+    pub(super) spans: Vec<Span>,
+    by_name: HashMap<String, usize>,
+    /// The first `1/pullRate` that names no client.
+    plain_rate: Option<usize>,
+}
+
+fn key(name: &str) -> String {
+    name.replace('_', "").to_ascii_lowercase()
+}
+
+/// The figures that may differ by client: one for all, and exceptions.
+struct PerClient<T> {
+    all: Option<T>,
+    each: Vec<Option<T>>,
+}
+
+impl<T: Copy> PerClient<T> {
+    fn new(clients: usize) -> Self {
+        Self {
+            all: None,
+            each: vec![None; clients],
+        }
+    }
+
+    fn set(&mut self, client: Option<Client>, value: T) {
+        *client.map_or(&mut self.all, |client| &mut self.each[client.index()]) = Some(value);
+    }
+
+    fn values(&self) -> impl Iterator<Item = Option<T>> {
+        self.each.iter().map(|value| value.or(self.all))
+    }
+}
+
+impl Scope {
+    /// Reads the `@Data` blocks of a script with this many clients. Parameters hold wherever they
+    /// stand; a time must be defined before it is used.
+    pub(super) fn read<'a>(
+        clients: usize,
+        blocks: impl Iterator<Item = Cursor<'a>>,
+    ) -> Parsed<Self> {
+        let parameters = Parameters {
+            rules: Rules::default(),
+            pull_rates: vec![DEFAULT_PULL_RATE; clients],
+            pull_phases: None,
+        };
+        let mut scope = Self {
+            parameters,
+            times: Vec::new(),
+            spans: Vec::new(),
+            by_name: HashMap::new(),
+            plain_rate: None,
+        };
+        let (mut rates, mut phases) = (PerClient::new(clients), PerClient::new(clients));
+        let mut settings: Vec<(String, usize)> = Vec::new();
+        let mut offsets = Vec::new();
+        for mut at in blocks {
+            while !at.is_done() {
+                let offset = at.offset();
+                if let Ok(name) = at.keyword(PARAMETERS) {
+                    let setting = scope.parameter(name, &mut at, &mut rates, &mut phases)?;
+                    if settings.iter().any(|(other, _)| *other == setting) {
+                        return Err(Fault(offset, format!("{setting} is set twice")));
+                    }
+                    settings.push((setting, offset));
+                } else {
+                    scope.definition(&mut at)?;
+                    offsets.push(offset);
+                }
+                at.end_statement()?;
+            }
+        }
+        let place = |name| {
+            settings
+                .iter()
+                .find(|(setting, _)| setting.starts_with(name))
+                .map_or(0, |(_, offset)| *offset)
+        };
+        scope
+            .parameters
+            .rules
+            .check_window()
+            .map_err(|why| Fault(place("pushTime"), why))?;
+        scope.parameters.pull_rates = rates
+            .values()
+            .map(|rate| rate.unwrap_or(DEFAULT_PULL_RATE))
+            .collect();
+        scope.parameters.pull_phases = phases.values().collect();
+        if scope.parameters.is_open() && phases.values().any(|phase| phase.is_some()) {
+            return Err(Fault(
+                place("pullPhase"),
+                "give every client a pullPhase, or none".to_owned(),
+            ));
+        }
+        scope.check_rates()?;
+        for (time, offset) in scope.times.iter().zip(offsets) {
+            let span = time.span(&scope.parameters, &scope.spans);
+            let gap = match &time.rule {
+                Rule::Between(_, least, most) => scope
+                    .value(most)
+                    .last
+                    .saturating_sub(scope.value(least).first),
+                _ => 0,
+            };
+            if gap < 0 {
+                return Err(Fault(
+                    offset,
+                    "the first bound of `between` is greater than the second".to_owned(),
+                ));
+            }
+            check_span(span, offset)?;
+            scope.spans.push(span);
+        }
+        Ok(scope)
+    }
+
+    fn check_rates(&self) -> Parsed<()> {
+        match self.plain_rate.filter(|_| !self.parameters.has_one_rate()) {
+            Some(offset) => Err(Fault(
+                offset,
+                "the clients' rates differ, so name one, as in `1/pullRate(CC1)`".to_owned(),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the name of what it has set.
+    fn parameter(
+        &mut self,
+        name: &str,
+        at: &mut Cursor,
+        rates: &mut PerClient<f64>,
+        phases: &mut PerClient<Time>,
+    ) -> Parsed<String> {
+        let offset = at.offset();
+        if name == "policy" {
+            let pair = flags(at)?;
+            at.expect('=')?;
+            let row = at.one_of(Resolution::ALL, Resolution::name)?;
+            self.parameters
+                .rules
+                .policy
+                .set(pair, row)
+                .map_err(|why| Fault(offset, why))?;
+            return Ok(format!("policy({}, {})", pair[0], pair[1]));
+        }
+        let client = if matches!(name, "pullRate" | "pullPhase") {
+            self.client_argument(at)?
+        } else {
+            None
+        };
+        at.expect('=')?;
+        let offset = at.offset();
+        let delay = |at: &mut Cursor| whole(at, MAX_DELAY as i64).map(i64::unsigned_abs);
+        let rules = &mut self.parameters.rules;
+        match name {
+            "pushTime" => rules.push_time = delay(at)?,
+            "transferTime" => rules.transfer_time = delay(at)?,
+            "processingTime" => rules.processing_time = delay(at)?,
+            "pullTime" => rules.pull_time = delay(at)?,
+            "pullPhase" => phases.set(client, delay(at)?),
+            "staleEdit" => rules.stale_edit = at.one_of(StaleEdit::ALL, StaleEdit::name)?,
+            _ => {
+                let rate = at.take(|token| digits(token)?.parse().ok());
+                let rate = rate.ok_or_else(|| at.expected("a number of pulls a second"))?;
+                check_rate(rate).map_err(|why| Fault(offset, why))?;
+                rates.set(client, rate);
+            }
+        }
+        Ok(client.map_or(name.to_owned(), |client| format!("{name}(C{client})")))
+    }
+
+    fn definition(&mut self, at: &mut Cursor) -> Parsed<()> {
+        let relative = at.eat('(');
+        let offset = at.offset();
+        let name = at.word("a parameter, or a time such as `t1 = 900`")?;
+        if self.by_name.contains_key(&key(name)) {
+            return Err(Fault(offset, format!("`{name}` is defined twice")));
+        }
+        if PARAMETERS
+            .iter()
+            .chain(&["window", "nextPull", "ms"])
+            .any(|word| same_word(word, name))
+        {
+            return Err(Fault(
+                offset,
+                format!("`{name}` is taken, and cannot name a time"),
+            ));
+        }
+        // A misspelt parameter would pass for a time that nothing uses.
+        if let Some(meant) = PARAMETERS
+            .iter()
+            .find(|known| strsim::osa_distance(&key(known), &key(name)) <= 2)
+        {
+            return Err(Fault(
+                offset,
+                format!("there is no parameter `{name}`; did you mean `{meant}`?"),
+            ));
+        }
+        let rule = if relative {
+            self.relative_rule(at)?
+        } else {
+            self.absolute_rule(at)?
+        };
+        self.by_name.insert(key(name), self.times.len());
+        self.times.push(Definition {
+            name: name.to_owned(),
+            rule,
+        });
+        Ok(())
+    }
+
+    /// `= 900` or `= nextPull(CC1, t2)`
+    fn absolute_rule(&mut self, at: &mut Cursor) -> Parsed<Rule> {
+        at.expect('=')?;
+        if !at.eat_word("nextPull") {
+            return self.sum(at, 0).map(Rule::Is);
+        }
+        at.expect('(')?;
+        let client = self
+            .client(at)?
+            .ok_or_else(|| at.expected("a client such as `CC1`"))?;
+        at.expect(',')?;
+        let from = self.sum(at, 0)?;
+        at.expect(')')?;
+        Ok(Rule::NextPull(client, from))
+    }
+
+    /// `-t1): equal(..)` or `-t1): between(.., ..)`
+    fn relative_rule(&mut self, at: &mut Cursor) -> Parsed<Rule> {
+        at.expect('-')?;
+        let base = self.time(at)?;
+        at.expect(')')?;
+        at.expect(':')?;
+        let kind = at.keyword(&["equal", "between"])?;
+        at.expect('(')?;
+        let first = self.sum(at, 0)?;
+        let rule = if kind == "equal" {
+            Rule::Equal(base, first)
+        } else {
+            at.expect(',')?;
+            Rule::Between(base, first, self.sum(at, 0)?)
+        };
+        at.expect(')')?;
+        Ok(rule)
+    }
+
+    fn time(&self, at: &mut Cursor) -> Parsed<usize> {
+        let offset = at.offset();
+        let name = at.word("a number, a parameter or a time")?;
+        let index = self.by_name.get(&key(name)).copied();
+        index.ok_or_else(|| {
+            Fault(
+                offset,
+                format!(
+                    "`{name}` is not defined; define it under @Data, before any time that uses it"
+                ),
+            )
+        })
+    }
+
+    fn sum(&mut self, at: &mut Cursor, depth: usize) -> Parsed<Sum> {
+        if depth > MAX_DEPTH {
+            return Err(Fault(
+                at.offset(),
+                format!("brackets nest more than {MAX_DEPTH} deep"),
+            ));
+        }
+        let mut terms = Vec::new();
+        loop {
+            let sign = if at.eat('-') { -1 } else { 1 };
+            if sign == 1 && !terms.is_empty() && !at.eat('+') {
+                return Ok(Sum(terms));
+            }
+            let offset = at.offset();
+            let mut product = self.factor(at, depth)?;
+            let mut scale = sign;
+            while at.eat('*') {
+                let mut other = self.factor(at, depth)?;
+                if !matches!(other.0[..], [(_, Quantity::Millisecond)]) {
+                    std::mem::swap(&mut product, &mut other);
+                }
+                let [(by, Quantity::Millisecond)] = other.0[..] else {
+                    return Err(Fault(
+                        offset,
+                        "a time can only be multiplied by a number".to_owned(),
+                    ));
+                };
+                scale = by.saturating_mul(scale);
+            }
+            for (factor, quantity) in product.0 {
+                let factor = factor.saturating_mul(scale);
+                check_span(Span::exactly(factor.unsigned_abs()), offset)?;
+                terms.push((factor, quantity));
+            }
+        }
+    }
+
+    fn factor(&mut self, at: &mut Cursor, depth: usize) -> Parsed<Sum> {
+        let offset = at.offset();
+        if at.eat('(') {
+            let sum = self.sum(at, depth + 1)?;
+            at.expect(')')?;
+            return Ok(sum);
+        }
+        if at.rest.first().and_then(digits).is_some() {
+            let number = whole(at, MAX_TIME)?;
+            if !at.eat('/') {
+                return Ok(Sum(vec![(number, Quantity::Millisecond)]));
+            }
+            at.keyword(&["pullRate"])?;
+            let client = self.client_argument(at)?;
+            self.plain_rate = self.plain_rate.or(client.is_none().then_some(offset));
+            return Ok(Sum(vec![(number, Quantity::Interval(client))]));
+        }
+        if at.eat_word("pullRate") {
+            return Err(Fault(
+                offset,
+                "a rate is not a time; the time between pulls is `1/pullRate`".to_owned(),
+            ));
+        }
+        let quantity = match Quantity::NAMED.iter().find(|(name, _)| at.eat_word(name)) {
+            Some((_, quantity)) => *quantity,
+            None => Quantity::Time(self.time(at)?),
+        };
+        Ok(Sum::of(&[quantity]))
+    }
+
+    pub(super) fn value(&self, sum: &Sum) -> Span {
+        sum.span(&self.parameters, &self.spans)
+    }
+
+    /// `#at(..)`, `#before(..)` or `#during(.., ..)`, if that comes next.
+    pub(super) fn timing(&mut self, at: &mut Cursor) -> Parsed<Option<Timing>> {
+        if !at.eat('#') {
+            return Ok(None);
+        }
+        let kind = at.keyword(&["at", "before", "during"])?;
+        let mut argument = |at: &mut Cursor, opener| {
+            at.expect(opener)?;
+            let offset = at.offset();
+            let sum = self.sum(at, 0)?;
+            self.check_rates()?;
+            check_span(self.value(&sum), offset)?;
+            Ok((self.value(&sum), sum, offset))
+        };
+        let (from, first, _) = argument(at, '(')?;
+        let timing = match kind {
+            "at" => Timing::At(first),
+            "before" => Timing::Before(first),
+            _ => match argument(at, ',')? {
+                (to, _, offset) if to.last < from.first => {
+                    return Err(Fault(
+                        offset,
+                        format!(
+                            "this ends at {} ms, before it begins at {} ms",
+                            to.last, from.first
+                        ),
+                    ));
+                }
+                (_, second, _) => Timing::During(first, second),
+            },
+        };
+        at.expect(')')?;
+        Ok(Some(timing))
+    }
+
+    /// `C2` or `CC2`, if that comes next.
+    pub(super) fn client(&self, at: &mut Cursor) -> Parsed<Option<Client>> {
+        let offset = at.offset();
+        let Some(number) = at.take(client_number) else {
+            return Ok(None);
+        };
+        let client = self
+            .parameters
+            .clients()
+            .find(|client| u32::from(client.0) == number);
+        client.map(Some).ok_or_else(|| {
+            Fault(
+                offset,
+                format!(
+                    "there is no collaborator {number}; the actors go from 1 to {}",
+                    self.parameters.pull_rates.len()
+                ),
+            )
+        })
+    }
+
+    /// `(CC2)`, if that comes next.
+    fn client_argument(&self, at: &mut Cursor) -> Parsed<Option<Client>> {
+        if !matches!(at.rest, [open, name, ..] if open.is('(') && client_number(name).is_some()) {
+            return Ok(None);
+        }
+        at.expect('(')?;
+        let client = self.client(at)?;
+        at.expect(')')?;
+        Ok(client)
+    }
+}
+
+pub(super) fn client_number(token: &Token) -> Option<u32> {
+    let word = token.word()?;
+    numbered(word, "CC").or_else(|| numbered(word, "C"))
+}
+
+/// `S3`, if that comes next.
+pub(super) fn section(at: &mut Cursor) -> Parsed<Option<Section>> {
+    let offset = at.offset();
+    let Some(number) = at.take(|token| numbered(token.word()?, "S")) else {
+        return Ok(None);
+    };
+    let section = (1..=MAX_SECTIONS).find(|section| u32::from(*section) == number);
+    section
+        .map(|number| Some(Section(number)))
+        .ok_or_else(|| Fault(offset, format!("sections go from S1 to S{MAX_SECTIONS}")))
+}
+
+/// `(accept, pend)`: the global author's choice, then the pending author's.
+pub(super) fn flags(at: &mut Cursor) -> Parsed<[Choice; 2]> {
+    at.expect('(')?;
+    let global = at.one_of(Choice::ALL, Choice::name)?;
+    at.expect(',')?;
+    let pending = at.one_of(Choice::ALL, Choice::name)?;
+    at.expect(')')?;
+    Ok([global, pending])
+}
+
+fn digits(token: &Token) -> Option<&str> {
+    match &token.kind {
+        Kind::Number(digits) => Some(digits),
+        _ => None,
+    }
+}
+
+fn whole(at: &mut Cursor, most: i64) -> Parsed<i64> {
+    let number = at.take(|token| {
+        let (whole, fraction) = digits(token)?
+            .split_once('.')
+            .unwrap_or((digits(token)?, ""));
+        whole
+            .parse()
+            .ok()
+            .filter(|number| *number <= most && fraction.bytes().all(|digit| digit == b'0'))
+    });
+    let number = number
+        .ok_or_else(|| at.expected(&format!("a whole number of milliseconds up to {most}")))?;
+    at.eat_word("ms");
+    Ok(number)
+}
+
+fn check_span(span: Span, offset: usize) -> Parsed<()> {
+    if span.first < 0 || span.last > MAX_TIME {
+        let value = if span.first < 0 {
+            span.first
+        } else {
+            span.last
+        };
+        return Err(Fault(
+            offset,
+            format!("this comes to {value} ms, but times go from 0 to {MAX_TIME}"),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! Cuts a failing scenario down, working its expectations out afresh for each candidate.
+
+use mergelens_reduce::{Outcome, ddmin};
+
+use crate::model::World;
+use crate::parameters::{DEFAULT_PULL_RATE, Rules};
+use crate::plan::{Act, Manner, Plan, Stimulus};
+use crate::script::Script;
+use crate::words::{Client, Section};
+
+/// Pairs of stimuli are only tried in lists up to this long, as their number is quadratic.
+const PAIRS_UP_TO: usize = 12;
+
+/// Shrinks `script` to few stimuli and collaborators.
+///
+/// `still_fails` plays a candidate and says whether it fails in the way that `script` did. The
+/// result is 1-minimal: it stops failing without any one stimulus (a stop counts as one with its
+/// start), or without any one collaborator. If no candidate fails, it is `script`.
+pub fn shrink(script: &Script, still_fails: impl FnMut(&Script) -> bool) -> Script {
+    let mut search = Search {
+        best: script.clone(),
+        title: format!("{}, shrunk", script.title()),
+        still_fails,
+    };
+    // With open phases, dropping a stimulus can leave the rest without a certain outcome.
+    search.change(|plan| {
+        plan.parameters
+            .pull_phases
+            .get_or_insert(vec![0; plan.parameters.pull_rates.len()]);
+    });
+    loop {
+        let size = (search.best.stimuli(), search.best.collaborators());
+        search.drop_stimuli();
+        search.drop_collaborators();
+        search.simplify();
+        if size == (search.best.stimuli(), search.best.collaborators()) {
+            return search.best;
+        }
+    }
+}
+
+struct Search<F> {
+    best: Script,
+    title: String,
+    still_fails: F,
+}
+
+impl<F: FnMut(&Script) -> bool> Search<F> {
+    /// The script for `plan`, if that can happen and still fails.
+    fn attempt(&mut self, mut plan: Plan) -> Option<Script> {
+        plan.pair_stops(plan.stimuli.last().map_or(0, |last| last.time));
+        if plan.check().is_err() || (plan.parameters.is_open() && !World::play(&plan).certain) {
+            return None;
+        }
+        Some(Script::derive(self.title.clone(), plan, 0)).filter(&mut self.still_fails)
+    }
+
+    /// Keeps the change if the scenario still fails.
+    fn change(&mut self, change: impl FnOnce(&mut Plan)) -> bool {
+        let mut plan = self.best.plan.clone();
+        change(&mut plan);
+        let changed = (plan != self.best.plan)
+            .then(|| self.attempt(plan))
+            .flatten();
+        changed.map(|script| self.best = script).is_some()
+    }
+
+    fn drop_stimuli(&mut self) {
+        let whole = self.best.plan.clone();
+        // A start goes when its stop does.
+        let is_start = |index: &usize| matches!(whole.stimuli[*index].act, Act::Start(_));
+        let units: Vec<usize> = (0..whole.stimuli.len())
+            .filter(|index| !is_start(index))
+            .collect();
+        let mut fails = |kept: &[usize]| {
+            let indices = (0..whole.stimuli.len())
+                .filter(|index| is_start(index) || kept.binary_search(index).is_ok());
+            let stimuli = indices.map(|index| whole.stimuli[index].clone()).collect();
+            let smaller = self.attempt(Plan {
+                parameters: whole.parameters.clone(),
+                stimuli,
+            });
+            smaller.map(|script| self.best = script).is_some()
+        };
+        let kept = ddmin(&units, |kept| {
+            if fails(kept) {
+                Outcome::Fail
+            } else {
+                Outcome::Pass
+            }
+        });
+        // Some stimuli only make sense together, like two votes that undo each other.
+        if kept.len() <= PAIRS_UP_TO {
+            let mut pairs =
+                (0..kept.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+            pairs.any(|pair| {
+                let rest = kept
+                    .iter()
+                    .enumerate()
+                    .filter(|(place, _)| !pair.contains(place));
+                fails(&rest.map(|(_, index)| *index).collect::<Vec<_>>())
+            });
+        }
+    }
+
+    /// Lets another collaborator do what one did, and takes that one out.
+    fn drop_collaborators(&mut self) {
+        for gone in (1..=self.best.collaborators() as u8).rev().map(Client) {
+            let parameters = &self.best.plan.parameters;
+            if parameters.pull_rates.len() <= 2 {
+                return;
+            }
+            let mut heirs = parameters.clients().filter(|heir| *heir != gone);
+            heirs.any(|heir| self.change(|plan| hand_over(plan, gone, heir)));
+        }
+    }
+
+    fn simplify(&mut self) {
+        self.change(|plan| plan.parameters.rules = Rules::default());
+        self.change(|plan| plan.parameters.rules.policy = Rules::default().policy);
+        self.change(|plan| plan.parameters.pull_rates.fill(DEFAULT_PULL_RATE));
+        for index in 0..self.best.stimuli() {
+            self.change(|plan| plan.stimuli.get_mut(index).into_iter().for_each(plain));
+        }
+        self.change(|plan| {
+            let sections = plan
+                .stimuli
+                .iter_mut()
+                .flat_map(|stimulus| stimulus.act.names_mut().1);
+            sections.for_each(|section| *section = Section(1));
+        });
+    }
+}
+
+fn plain(stimulus: &mut Stimulus) {
+    stimulus.manner = Manner::At;
+    if let Act::Edit { to, .. } = &mut stimulus.act {
+        *to = None;
+    }
+}
+
+fn hand_over(plan: &mut Plan, gone: Client, heir: Client) {
+    for client in plan
+        .stimuli
+        .iter_mut()
+        .flat_map(|stimulus| stimulus.act.names_mut().0)
+    {
+        if *client == gone {
+            *client = heir;
+        }
+        client.0 -= u8::from(*client > gone);
+    }
+    plan.parameters.pull_rates.remove(gone.index());
+    if let Some(phases) = &mut plan.parameters.pull_phases {
+        phases.remove(gone.index());
+    }
+}

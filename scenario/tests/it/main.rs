@@ -1,0 +1,20 @@
+//! The generator, the parser and the judge, played against the subject.
+
+mod generated;
+
+use mergelens_scenario::{Script, Verdict, judge, requests};
+
+fn answers(lines: &[String]) -> Vec<String> {
+    let mut editor = mergelens_subject::collab::editor();
+    lines.iter().map(|line| editor(line)).collect()
+}
+
+fn play(script: &Script) -> Verdict {
+    judge(script, &answers(&requests(script)))
+}
+
+#[track_caller]
+fn assert_passes(script: &Script, verdict: &Verdict) {
+    assert!(verdict.misses.is_empty(), "{script}\n{}", verdict.message());
+    assert_eq!(verdict.not_checked + verdict.partly_checked, 0);
+}
