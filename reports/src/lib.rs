@@ -4,6 +4,7 @@
 //! caller strips where colour is off.
 
 pub mod coverage;
+pub mod shrinking;
 pub mod terminal;
 
 pub use terminal::printable;

@@ -1,5 +1,9 @@
 //! The commands of `localize`, a module each.
 
+mod changes;
+mod isolate;
+mod shrink;
+
 use crate::console::Console;
 use crate::exit::Status;
 use crate::flags::Printing;
@@ -16,7 +20,14 @@ pub(crate) struct Localize {
 }
 
 #[derive(clap::Subcommand)]
-enum Command {}
+enum Command {
+    /// Find the smallest input that fails in the same way
+    Shrink(shrink::Shrink),
+    /// Find the closest pair of a passing and a failing input
+    Isolate(isolate::Isolate),
+    /// Find the hunks between two git revisions that cause a failure
+    Changes(changes::Changes),
+}
 
 impl Program for Localize {
     fn printing(&self) -> &Printing {
@@ -24,7 +35,10 @@ impl Program for Localize {
     }
 
     fn run(self, console: &Console) -> anyhow::Result<Status> {
-        let _ = console;
-        match self.command {}
+        match self.command {
+            Command::Shrink(command) => command.run(console),
+            Command::Isolate(command) => command.run(console),
+            Command::Changes(command) => command.run(console),
+        }
     }
 }

@@ -37,6 +37,10 @@ pub struct Observed<'a> {
 }
 
 impl Observed<'_> {
+    fn matches(&self, pattern: &Regex) -> bool {
+        pattern.is_match(self.stderr) || pattern.is_match(self.stdout)
+    }
+
     fn succeeded(&self) -> bool {
         self.ending == Ending::Status(0)
     }
@@ -54,7 +58,10 @@ enum Kind {
         clue: Option<Clue>,
         moving: bool,
     },
-    Matching(Regex),
+    Matching {
+        pattern: Regex,
+        hangs: bool,
+    },
     Script,
 }
 
@@ -83,8 +90,12 @@ impl Failure {
     }
 
     /// A run fails if either of its output streams matches, whatever its exit status.
-    pub fn matching(pattern: Regex) -> Self {
-        Self(Kind::Matching(pattern))
+    /// It may time out only if the `first` run did.
+    pub fn matching(pattern: Regex, first: Ending) -> Self {
+        Self(Kind::Matching {
+            pattern,
+            hangs: first == Ending::TimedOut,
+        })
     }
 
     /// The command is itself a judge: exit status 0 still fails, 125 cannot tell, others pass.
@@ -101,15 +112,20 @@ impl Failure {
     pub fn judge(&self, run: &Observed) -> Outcome {
         let same = match (&self.0, run.ending) {
             (Kind::Hang, ending) => ending == Ending::TimedOut,
+            (
+                Kind::Matching {
+                    pattern,
+                    hangs: true,
+                },
+                _,
+            ) => run.matches(pattern),
             (_, Ending::TimedOut) => false,
             (Kind::Script, Ending::Status(0)) => return Outcome::Fail,
             (Kind::Script, Ending::Status(CANNOT_TELL) | Ending::Signal(_)) => {
                 return Outcome::Unresolved;
             }
             (Kind::Script, Ending::Status(_)) => return Outcome::Pass,
-            (Kind::Matching(pattern), _) => {
-                pattern.is_match(run.stderr) || pattern.is_match(run.stdout)
-            }
+            (Kind::Matching { pattern, .. }, _) => run.matches(pattern),
             (
                 Kind::Learnt {
                     ending,
@@ -140,7 +156,7 @@ impl fmt::Display for Failure {
                 clue: Some(clue),
                 ..
             } => write!(f, "{ending}, {clue}"),
-            Kind::Matching(pattern) => write!(f, "output that matches `{pattern}`"),
+            Kind::Matching { pattern, .. } => write!(f, "output that matches `{pattern}`"),
             Kind::Script => f.write_str("exit status 0 from the script"),
         }
     }

@@ -103,7 +103,7 @@ fn hangs_scripts_and_patterns() {
     let outcomes =
         |failure: Failure, stderr| endings.map(|ending| failure.judge(&run(ending, stderr)));
     let hang = Failure::learn(&run(Ending::TimedOut, "error"), |_| false).unwrap();
-    let pattern = || Failure::matching(regex::bytes::Regex::new("b.d").unwrap());
+    let pattern = || Failure::matching(regex::bytes::Regex::new("b.d").unwrap(), Ending::Status(1));
     assert_eq!(outcomes(hang, ""), [Pass, Unresolved, Unresolved, Fail]);
     assert_eq!(
         outcomes(Failure::by_script(), ""),
