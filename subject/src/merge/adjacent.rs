@@ -7,14 +7,16 @@ use super::aligned::for_each_window;
 use super::assemble::Assembler;
 use super::chunk::Changed;
 use super::classic;
-use super::columns::{Cells, Cost, Rules, SHAPES, cheapest, is_searchable, matches};
-use super::triple::{Counts, Triple};
+use super::columns::{Cells, Cost, Rules, cheapest, is_searchable, matches};
+use super::triple::Triple;
 use crate::diff::Id;
 
-// The criteria, weightiest first. A searchable window has fewer than 2^16 atoms.
-const EQUAL_PAIR: Cost = -(1 << 32);
-const COLUMN: Cost = 1 << 16;
-const CONFLICT: Cost = 1;
+// The criteria after matches with the base, weightiest first.
+const EQUAL_SIDES: Cost = -(1 << 42);
+const COLUMN: Cost = 1 << 26;
+const CONFLICT: Cost = 1 << 16;
+/// Where nothing shows whether a column belongs to the conflict beside it, the user should see it.
+const COLUMN_IN_CONFLICT: Cost = -1;
 
 pub(super) fn align(files: Triple<'_, Id>, assembler: &mut Assembler) {
     for_each_window(files, assembler, |window, assembler| {
@@ -33,28 +35,47 @@ pub(super) fn align(files: Triple<'_, Id>, assembler: &mut Assembler) {
 }
 
 fn push_columns(mut window: Triple<'_, Id>, assembler: &mut Assembler) {
-    for shape in cheapest(window, &MostEqualPairs) {
+    for shape in cheapest::<MostEqualPairs>(window) {
         assembler.push(window.take(shape));
     }
 }
 
 struct MostEqualPairs;
 
+/// What matters about a column: which files it has an atom of, and whether it is a conflict.
+type Outline = ([bool; 3], bool);
+
 impl Rules for MostEqualPairs {
-    /// The shape of the last column. Before a window comes a stable atom or nothing, and any
-    /// column can follow either.
-    type State = Counts;
+    /// The last column. Before a window comes a stable atom or nothing, and anything can follow.
+    type State = Outline;
 
-    const STATES: &'static [Counts] = &SHAPES;
+    const STATES: &'static [Outline] = &[
+        ([true, true, true], false),
+        ([true, true, true], true),
+        ([true, true, false], false),
+        ([true, true, false], true),
+        ([true, false, true], false),
+        ([true, false, true], true),
+        ([false, true, true], false),
+        ([false, true, true], true),
+        ([true, false, false], false),
+        ([false, true, false], false),
+        ([false, false, true], false),
+    ];
 
-    fn follow(&self, last: Counts, column: Cells, mut offer: impl FnMut(Counts, Cost)) {
-        let shape = column.map(|cell| usize::from(cell.is_some()));
-        if last.into_iter().zip(shape).any(|pair| pair == (1, 1)) {
-            let [base, ours, theirs] = column;
-            let pairs = [(base, ours), (base, theirs), (ours, theirs)];
-            let equal: Cost = pairs.map(|(a, b)| Cost::from(matches(a, b))).iter().sum();
-            let conflicts = Cost::from(Changed::between(base, ours, theirs) == Changed::Conflict);
-            offer(shape, equal * EQUAL_PAIR + COLUMN + conflicts * CONFLICT);
+    fn follow(last: Outline, column: Cells, mut offer: impl FnMut(Outline, Cost)) {
+        let ((last_files, was_conflict), [base, ours, theirs]) = (last, column);
+        let files = column.map(|cell| cell.is_some());
+        if !last_files.into_iter().zip(files).any(|(a, b)| a && b) {
+            return;
         }
+        let is_conflict = Changed::between(base, ours, theirs) == Changed::Conflict;
+        let cost = match (was_conflict, is_conflict) {
+            (false, true) => CONFLICT + COLUMN_IN_CONFLICT,
+            (true, true) => COLUMN_IN_CONFLICT,
+            (_, false) if matches(ours, theirs) => EQUAL_SIDES,
+            (_, false) => 0,
+        };
+        offer((files, is_conflict), COLUMN + cost);
     }
 }

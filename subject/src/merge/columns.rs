@@ -1,8 +1,9 @@
 //! Finds the cheapest way to write a window as columns, by dynamic programming.
 //!
-//! A column takes the next atom of one, two or all three files. What it costs, and which column
-//! may follow which, is up to the strategy's [`Rules`].
+//! A column takes the next atom of one, two or all three files. Matches with the base come
+//! first. Among the lists that have most of them, the strategy's [`Rules`] decide.
 
+use super::paths;
 use super::triple::{Counts, Triple, add};
 use crate::diff::Id;
 
@@ -10,7 +11,7 @@ use crate::diff::Id;
 const POSITION_LIMIT: usize = 32_768;
 
 /// The files from which a column can take an atom. On a tie, the earlier shape wins.
-pub(super) const SHAPES: [Counts; 7] = [
+const SHAPES: [Counts; 7] = [
     [1, 1, 1],
     [1, 1, 0],
     [1, 0, 1],
@@ -20,8 +21,12 @@ pub(super) const SHAPES: [Counts; 7] = [
     [0, 0, 1],
 ];
 
-/// Lower is better. Criteria are ranked by giving each a weight above all that lesser ones add up to.
+/// Lower is better. Criteria are ranked by giving each a weight above all that the lesser ones can
+/// add up to. A window has under 2^15 columns, and under 2^8 of them have more than one atom.
 pub(super) type Cost = i64;
+
+/// For each side whose atom in a column is the base's. It outweighs a strategy's criteria.
+const MATCH: Cost = -(1 << 52);
 
 /// A column's atom of the base, of ours and of theirs.
 pub(super) type Cells = [Option<Id>; 3];
@@ -36,18 +41,17 @@ pub(super) trait Rules {
 
     /// Offers each state that `column` can lead to from `state`, with the cost of that.
     /// On a tie, the earlier offer wins.
-    fn follow(&self, state: Self::State, column: Cells, offer: impl FnMut(Self::State, Cost));
-
-    /// Whether a cheapest list can pass through `position`. Saying no only saves time.
-    fn may_visit(&self, _position: Counts) -> bool {
-        true
-    }
+    fn follow(state: Self::State, column: Cells, offer: impl FnMut(Self::State, Cost));
 }
 
 /// Whether `window` is small enough for [`cheapest`].
 pub(super) fn is_searchable(window: Triple<'_, Id>) -> bool {
-    let positions = window.lengths().map(|length| length + 1);
-    positions.into_iter().fold(1, usize::saturating_mul) <= POSITION_LIMIT
+    position_count(window.lengths()) <= POSITION_LIMIT
+}
+
+fn position_count(lengths: Counts) -> usize {
+    let positions = lengths.map(|length| length + 1);
+    positions.into_iter().fold(1, usize::saturating_mul)
 }
 
 /// Whether two cells hold the same atom.
@@ -56,28 +60,36 @@ pub(super) fn matches(left: Option<Id>, right: Option<Id>) -> bool {
 }
 
 /// The shapes of the cheapest list of columns that spells `window`.
-pub(super) fn cheapest<R: Rules>(window: Triple<'_, Id>, rules: &R) -> Vec<Counts> {
-    let end = window.lengths();
-    let mut search = Search::<R>::new(window);
-    for base in (0..=end[0]).rev() {
-        for ours in (0..=end[1]).rev() {
-            for theirs in (0..=end[2]).rev() {
-                if rules.may_visit([base, ours, theirs]) {
-                    search.solve([base, ours, theirs], rules);
-                }
+pub(super) fn cheapest<R: Rules>(window: Triple<'_, Id>) -> Vec<Counts> {
+    let mut table = Table::new(window.lengths());
+    let mut plans = Vec::new();
+    for position in paths::positions(window) {
+        let at_end = (position == window.lengths()).then(Plan::default);
+        plans.clear();
+        plans.resize(R::STATES.len(), at_end);
+        for (index, shape) in (0..).zip(SHAPES) {
+            if let Some(later) = table.get(add(position, shape)) {
+                consider::<R>(column(window, position, shape), index, later, &mut plans);
             }
         }
+        table.insert(position, &plans);
     }
 
     let mut shapes = Vec::new();
     let (mut position, mut state) = ([0; 3], 0);
-    while position != end {
-        let plans = search.plans(position).expect("a cheapest list is visited");
-        let plan = plans[state].expect("the rules allow some list");
-        shapes.push(SHAPES[plan.shape]);
-        (position, state) = (add(position, SHAPES[plan.shape]), plan.state);
+    while position != window.lengths() {
+        let plan = table.get(position).and_then(|plans| plans[state]);
+        let plan = plan.expect("the rules allow some list with the most matches");
+        let shape = SHAPES[usize::from(plan.shape)];
+        shapes.push(shape);
+        (position, state) = (add(position, shape), usize::from(plan.state));
     }
     shapes
+}
+
+fn column(window: Triple<'_, Id>, position: Counts, shape: Counts) -> Cells {
+    let cell = |file: usize| (shape[file] == 1).then(|| window.files()[file][position[file]]);
+    [cell(0), cell(1), cell(2)]
 }
 
 /// The best way to go on from a position and a state.
@@ -86,78 +98,66 @@ struct Plan {
     /// The cost of all the remaining columns.
     cost: Cost,
     /// The next column, as an index into `SHAPES`.
-    shape: usize,
+    shape: u8,
     /// The state after it, as an index into `Rules::STATES`.
-    state: usize,
+    state: u8,
 }
 
-struct Search<'a, R> {
-    window: Triple<'a, Id>,
-    /// For each position that has been solved, where its plans start.
-    solved: Vec<Option<u32>>,
-    /// One entry for each state of each solved position; `None` at a dead end.
+/// For each state, improves `plans` if it is cheaper to take `column` and go on by `later`.
+fn consider<R: Rules>(
+    column: Cells,
+    shape: u8,
+    later: &[Option<Plan>],
+    plans: &mut [Option<Plan>],
+) {
+    let [base, ours, theirs] = column;
+    let kept = Cost::from(matches(base, ours)) + Cost::from(matches(base, theirs));
+    for (best, &state) in plans.iter_mut().zip(R::STATES) {
+        R::follow(state, column, |state, cost| {
+            let state = R::STATES.iter().position(|&known| known == state);
+            let state = state.expect("`STATES` lists every state");
+            if let Some(rest) = later[state] {
+                let (cost, state) = (kept * MATCH + cost + rest.cost, state as u8);
+                if best.is_none_or(|best| cost < best.cost) {
+                    *best = Some(Plan { cost, shape, state });
+                }
+            }
+        });
+    }
+}
+
+/// For each position solved so far, a plan for each state: `None` at a dead end.
+struct Table {
+    end: Counts,
+    /// Where each position's plans start.
+    starts: Vec<Option<u32>>,
     plans: Vec<Option<Plan>>,
-    rules: std::marker::PhantomData<R>,
 }
 
-impl<'a, R: Rules> Search<'a, R> {
-    fn new(window: Triple<'a, Id>) -> Self {
-        let positions = window.lengths().iter().map(|length| length + 1).product();
-        Search {
-            window,
-            solved: vec![None; positions],
+impl Table {
+    fn new(end: Counts) -> Self {
+        Table {
+            end,
+            starts: vec![None; position_count(end)],
             plans: Vec::new(),
-            rules: std::marker::PhantomData,
         }
     }
 
     fn index(&self, [base, ours, theirs]: Counts) -> usize {
-        (base * (self.window.ours.len() + 1) + ours) * (self.window.theirs.len() + 1) + theirs
+        (base * (self.end[1] + 1) + ours) * (self.end[2] + 1) + theirs
     }
 
-    fn plans(&self, position: Counts) -> Option<&[Option<Plan>]> {
-        let start = self.solved[self.index(position)]?;
+    fn insert(&mut self, position: Counts, plans: &[Option<Plan>]) {
+        let index = self.index(position);
+        self.starts[index] = Some(self.plans.len() as u32);
+        self.plans.extend_from_slice(plans);
+    }
+
+    fn get(&self, position: Counts) -> Option<&[Option<Plan>]> {
+        if position.iter().zip(&self.end).any(|(at, end)| at > end) {
+            return None;
+        }
+        let start = self.starts[self.index(position)]?;
         Some(&self.plans[start as usize..])
-    }
-
-    /// The column of that shape at `position`, unless a file that it needs is used up.
-    fn column(&self, position: Counts, shape: Counts) -> Option<Cells> {
-        let mut cells = [None; 3];
-        for (file, atoms) in self.window.files().into_iter().enumerate() {
-            if shape[file] == 1 {
-                cells[file] = Some(*atoms.get(position[file])?);
-            }
-        }
-        Some(cells)
-    }
-
-    /// Finds the plans for `position`, given those of all later positions.
-    fn solve(&mut self, position: Counts, rules: &R) {
-        let (start, index) = (self.plans.len(), self.index(position));
-        let at_end = (position == self.window.lengths()).then(Plan::default);
-        self.plans.extend(R::STATES.iter().map(|_| at_end));
-        self.solved[index] = Some(start as u32);
-
-        for (shape, &counts) in SHAPES.iter().enumerate() {
-            let Some(column) = self.column(position, counts) else {
-                continue;
-            };
-            let Some(next) = self.solved[self.index(add(position, counts))] else {
-                continue;
-            };
-            let (later, here) = self.plans.split_at_mut(start);
-            for (best, &state) in here.iter_mut().zip(R::STATES) {
-                rules.follow(state, column, |state, cost| {
-                    let state = R::STATES.iter().position(|&known| known == state);
-                    let state = state.expect("`STATES` lists every state");
-                    if let Some(rest) = later[next as usize + state] {
-                        let cost = cost + rest.cost;
-                        if best.is_none_or(|best| cost < best.cost) {
-                            *best = Some(Plan { cost, shape, state });
-                        }
-                    }
-                });
-            }
-        }
     }
 }

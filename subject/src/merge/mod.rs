@@ -14,6 +14,7 @@ mod classic;
 mod columns;
 mod line;
 mod options;
+mod paths;
 mod render;
 mod text;
 mod triple;

@@ -1,3 +1,4 @@
 //! Tests of the subject from outside.
 
+mod black_box;
 mod laws;

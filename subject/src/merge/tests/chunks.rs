@@ -128,6 +128,17 @@ fn adjacent_does_not_guess_the_order_of_insertions() {
 }
 
 #[test]
+fn adjacent_keeps_lines_of_uncertain_place_inside_the_conflict() {
+    check(Adjacent, ["abc", "aXYc", "aZc"], "a[XY/Z]c");
+}
+
+#[test]
+fn adjacent_matches_the_base_before_the_other_side() {
+    // Pairing the sides' `y`s and last `a`s instead would lose the `a` that both kept.
+    check(Adjacent, ["ab", "xya", "zabya"], "[x/z]yaya");
+}
+
+#[test]
 fn aligned_picks_the_copy_that_avoids_a_conflict() {
     // Ours deletes one `x`. If it is the first, nothing touches their insertion.
     let files = ["xx", "x", "xxy"];
