@@ -4,6 +4,8 @@
 //! caller strips where colour is off.
 
 pub mod coverage;
+pub mod markup;
+pub mod scenario;
 pub mod shrinking;
 pub mod terminal;
 

@@ -6,9 +6,6 @@ use crate::factors::{Level, Levels};
 use crate::parameters::{DEFAULT_PULL_RATE, MAX_DELAY, Rules, check_rate, interval};
 use crate::words::{Choice, MAX_COLLABORATORS, MAX_SECTIONS, Resolution, StaleEdit, Time, listed};
 
-/// The most events that one scenario may be asked to have.
-const MAX_EVENTS: u64 = 100_000;
-
 /// A settings file that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
@@ -107,6 +104,13 @@ fn refuse(key: &str, reason: impl Into<String>) -> SettingsError {
 }
 
 impl Settings {
+    /// The longest that a delay can be, in milliseconds.
+    pub const MAX_DELAY: Time = MAX_DELAY;
+    /// The most events that a scenario can be asked to have.
+    pub const MAX_EVENTS: u64 = 100_000;
+    /// The most sections.
+    pub const MAX_SECTIONS: u16 = MAX_SECTIONS;
+
     /// Reads a settings file. What it leaves out keeps its default.
     ///
     /// ```
@@ -265,7 +269,7 @@ impl Settings {
     fn set_shape(&mut self, key: &str, value: &Value) -> Result<(), String> {
         match key {
             "collaborators" => self.collaborators = range(value, 2, MAX_COLLABORATORS.into())?,
-            "events" => self.events = range(value, 1, MAX_EVENTS)?,
+            "events" => self.events = range(value, 1, Self::MAX_EVENTS)?,
             "sections" => self.sections = whole(value, 1, MAX_SECTIONS.into())? as u16,
             "vary" => {
                 self.vary = value

@@ -3,7 +3,7 @@
 use crate::model::World;
 use crate::plan::Act;
 use crate::script::{Script, act_phrase, span_phrase, step_phrase};
-use crate::words::{Actor, Client, Section, Site, Status, Step, Time};
+use crate::words::{Actor, Choice, Client, Section, Site, Status, Step, Time, no_flags};
 
 /// What a time-line diagram shows. The marks are the script's own expectations; windows and
 /// conflict regions are worked out from its stimuli.
@@ -92,8 +92,10 @@ pub struct Mark {
     pub site: Site,
     /// How it goes.
     pub status: Status,
-    /// The global text and then the pending ones, as far as the script gives them.
-    pub texts: Vec<String>,
+    /// The global text, if the script gives it.
+    pub text: Option<String>,
+    /// The pending texts that the script gives, with their flags if any is set.
+    pub pending: Vec<(String, Option<[Choice; 2]>)>,
     /// A sentence for it.
     pub description: String,
 }
@@ -219,13 +221,13 @@ fn marks(script: &Script) -> Vec<Mark> {
             .span(&script.plan.parameters, &script.spans);
         let (from, to) = span.ends();
         let data = expected.data.as_deref();
-        let pending = data
-            .iter()
-            .flat_map(|data| data.entries())
-            .filter_map(|entry| entry.text.clone());
-        let texts = data
-            .and_then(|data| data.text.clone())
-            .map(|text| [text].into_iter().chain(pending).collect());
+        let entries = data.iter().flat_map(|data| data.entries());
+        let pending = entries.filter_map(|entry| {
+            Some((
+                entry.text.clone()?,
+                Some(entry.flags).filter(|flags| *flags != no_flags()),
+            ))
+        });
         let description = format!(
             "{} {}",
             span_phrase(span),
@@ -236,7 +238,8 @@ fn marks(script: &Script) -> Vec<Mark> {
             to,
             site: expected.site,
             status: expected.status,
-            texts: texts.unwrap_or_default(),
+            text: data.and_then(|data| data.text.clone()),
+            pending: pending.collect(),
             description,
         })
     });

@@ -28,15 +28,26 @@ words! {
     }
 }
 
-/// Whether the editor behaved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// It met every expectation that could be checked.
-    Success,
-    /// It missed one.
-    Fail,
-    /// The scenario says nothing about it.
-    Inconclusive,
+impl Reason {
+    /// The outcome of a scenario that has this reason.
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::Unsupported | Self::NothingChecked => Outcome::Inconclusive,
+            _ => Outcome::Fail,
+        }
+    }
+}
+
+words! {
+    /// Whether the editor behaved.
+    pub enum Outcome {
+        /// It missed an expectation.
+        Fail = "fail",
+        /// The scenario says nothing about it.
+        Inconclusive = "inconclusive",
+        /// It met every expectation that could be checked.
+        Success = "success",
+    }
 }
 
 /// One expectation that was not met.
@@ -90,11 +101,7 @@ impl Verdict {
 
     /// Whether the editor behaved.
     pub fn outcome(&self) -> Outcome {
-        match self.reason() {
-            None => Outcome::Success,
-            Some(Reason::Unsupported | Reason::NothingChecked) => Outcome::Inconclusive,
-            Some(_) => Outcome::Fail,
-        }
+        self.reason().map_or(Outcome::Success, Reason::outcome)
     }
 
     /// The first few misses, one to a line. Later ones mostly follow from those.

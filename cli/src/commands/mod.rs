@@ -2,6 +2,7 @@
 
 mod changes;
 mod isolate;
+mod scenario;
 mod shrink;
 
 use crate::console::Console;
@@ -27,6 +28,8 @@ enum Command {
     Isolate(isolate::Isolate),
     /// Find the hunks between two git revisions that cause a failure
     Changes(changes::Changes),
+    /// Generate, run and draw timed scenarios for collaborative editors
+    Scenario(scenario::Scenario),
 }
 
 impl Program for Localize {
@@ -39,6 +42,7 @@ impl Program for Localize {
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),
             Command::Changes(command) => command.run(console),
+            Command::Scenario(command) => command.run(console),
         }
     }
 }

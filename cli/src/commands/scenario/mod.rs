@@ -1,0 +1,169 @@
+//! `localize scenario`: generate, play and draw scenarios for collaborative editors.
+
+mod editor;
+mod files;
+mod run;
+
+use std::path::PathBuf;
+
+use mergelens_reports::printable;
+use mergelens_reports::scenario::{coverage_json, coverage_phrase, diagram};
+use mergelens_reports::terminal::counted;
+use mergelens_scenario::{Generator, Script};
+
+use crate::console::Console;
+use crate::exit::Status;
+use crate::flags::Running;
+use editor::EditorFlags;
+use files::{Folder, read_script, read_settings, script_paths};
+
+/// How many scenarios are held in memory, and worked on in parallel, at a time.
+const BATCH: usize = 256;
+
+#[derive(clap::Args)]
+pub(crate) struct Scenario {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write scenarios, each as a script, a test case and a diagram, with an index page
+    Generate(Generate),
+    /// Play scripts on an editor, and check what it does
+    Run(run::Run),
+    /// Print a script's time-line as SVG
+    Draw(Draw),
+    /// Be the subject's editor on standard input and output, as a model for your own adapter
+    Serve,
+}
+
+impl Scenario {
+    pub(crate) fn run(self, console: &Console) -> anyhow::Result<Status> {
+        match self.command {
+            Command::Generate(command) => command.run(console),
+            Command::Run(command) => command.run(console),
+            Command::Draw(command) => command.run(console),
+            Command::Serve => editor::serve(console).map(|()| Status::Done),
+        }
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Summary {
+    Table,
+    Json,
+}
+
+#[derive(clap::Args)]
+struct Generate {
+    /// How many scenarios
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    /// The same seed and settings give the same scenarios
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// A TOML file of timing parameters, policy and factors
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// How to print the summary
+    #[arg(long, default_value = "table")]
+    format: Summary,
+}
+
+impl Generate {
+    fn run(self, console: &Console) -> anyhow::Result<Status> {
+        let settings = read_settings(self.config.as_deref())?.unwrap_or_default();
+        let mut generator = Generator::new(&settings, self.seed);
+        let mut folder = Folder::create(&self.out)?;
+        let bar = console.progress("Generating", Some(self.count.into()));
+        let width = self.count.to_string().len().max(4);
+        let mut scripts = (1..=self.count)
+            .map(|number| format!("scenario-{number:0width$}"))
+            .zip(&mut generator)
+            .peekable();
+        while scripts.peek().is_some() {
+            let batch: Vec<(String, Script)> = scripts.by_ref().take(BATCH).collect();
+            folder.write(&batch)?;
+            bar.inc(batch.len() as u64);
+        }
+        drop(bar);
+        let coverage = generator.coverage();
+        let index = folder.finish(&settings, Some(coverage), console)?;
+        for missing in coverage.missing() {
+            console.detail(format_args!("not covered: {missing}"));
+        }
+        match self.format {
+            Summary::Table => console.print(&format!(
+                "Wrote {}, listed in {}.\nThey cover {}.\n",
+                counted(self.count, "scenario"),
+                printable(&index.display().to_string()),
+                coverage_phrase(coverage)
+            ))?,
+            Summary::Json => {
+                let report = serde_json::json!({"version": 1, "scenarios": self.count, "index": index.to_string_lossy(), "coverage": coverage_json(coverage)});
+                console.print_raw(format!("{report:#}\n"))?;
+            }
+        }
+        Ok(Status::Done)
+    }
+}
+
+#[derive(clap::Args)]
+struct Draw {
+    /// A script; with --out, it can be a folder of them
+    #[arg(value_name = "FILE")]
+    path: PathBuf,
+    /// Write the diagram and the test case of each script into this folder, with an index page
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["run", "serve"])]
+    out: Option<PathBuf>,
+    /// Play the script first, and mark the expectations that the editor misses
+    #[arg(long)]
+    run: bool,
+    #[command(flatten)]
+    editor: EditorFlags,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Draw {
+    fn run(self, console: &Console) -> anyhow::Result<Status> {
+        if let Some(out) = &self.out {
+            return self.redraw(out, console);
+        }
+        anyhow::ensure!(
+            !self.path.is_dir(),
+            "{} is a folder; name one script, or add --out DIR to draw them all",
+            self.path.display()
+        );
+        let script = read_script(&self.path)?;
+        let mut misses = Vec::new();
+        if self.run || self.editor.is_chosen() {
+            misses = self
+                .editor
+                .connect(&self.running, console)?
+                .play(&script)?
+                .misses;
+        }
+        console.print_raw(diagram(&script, &misses))?;
+        Ok(Status::Done)
+    }
+
+    /// Brings the other views into line with scripts that people have written or edited.
+    fn redraw(&self, out: &std::path::Path, console: &Console) -> anyhow::Result<Status> {
+        let paths = script_paths(std::slice::from_ref(&self.path))?;
+        let mut folder = Folder::create(out)?;
+        folder.redraw(&paths)?;
+        let index = folder.finish(&Default::default(), None, console)?;
+        let index = index.display().to_string();
+        console.print(&format!(
+            "Drew {}, listed in {}.\n",
+            counted(paths.len(), "scenario"),
+            printable(&index)
+        ))?;
+        Ok(Status::Done)
+    }
+}

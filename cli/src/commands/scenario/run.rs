@@ -1,0 +1,164 @@
+//! `localize scenario run`.
+
+use std::path::{Path, PathBuf};
+
+use mergelens_reports::scenario::{Results, diagram};
+use mergelens_reports::terminal::counted;
+use mergelens_scenario::{Generator, Outcome, Reason, Script, Verdict, shrink};
+use rayon::prelude::*;
+
+use super::BATCH;
+use super::editor::{Editor, EditorFlags};
+use super::files::{create_folder, read_script, read_settings, script_paths, stem, write};
+use crate::console::Console;
+use crate::exit::Status;
+use crate::flags::{Running, Shard};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Html,
+    Markdown,
+    Junit,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Run {
+    /// Scripts, or folders of them
+    #[arg(value_name = "PATH", required_unless_present = "sample")]
+    paths: Vec<PathBuf>,
+    /// Play the first N generated scenarios instead, without writing them
+    #[arg(long, value_name = "N", conflicts_with = "paths", value_parser = clap::value_parser!(u32).range(1..))]
+    sample: Option<u32>,
+    /// The seed for --sample
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The settings for --sample; a script has its own
+    #[arg(long, value_name = "FILE", conflicts_with = "paths")]
+    config: Option<PathBuf>,
+    /// Play only part K, from 0, of N
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Cut one failure of each kind down to the fewest stimuli and collaborators
+    #[arg(long)]
+    shrink: bool,
+    /// Write each failing script here, with a diagram on which its misses are marked
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How to print the results
+    #[arg(long, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    editor: EditorFlags,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Run {
+    pub(super) fn run(self, console: &Console) -> anyhow::Result<Status> {
+        self.running.start_threads()?;
+        let settings = read_settings(self.config.as_deref())?.unwrap_or_default();
+        let paths = script_paths(&self.paths)?;
+        if let Some(out) = &self.out {
+            create_folder(out)?;
+        }
+        let editor = self.editor.connect(&self.running, console)?;
+        let mut generator = Generator::new(&settings, self.seed);
+        let mut results = Results::default();
+        let count = self.sample.map_or(paths.len(), |count| count as usize);
+        let bar = console.progress("Playing", Some(count as u64));
+        let is_ours = |position: usize| self.shard.is_none_or(|shard| shard.holds(position));
+        for start in (0..count).step_by(BATCH) {
+            let positions = start..count.min(start + BATCH);
+            let batch: Vec<(usize, String, Script)> = if self.sample.is_some() {
+                let ours = positions
+                    .zip(&mut generator)
+                    .filter(|(position, _)| is_ours(*position));
+                ours.map(|(position, script)| {
+                    (position, format!("scenario-{:04}", position + 1), script)
+                })
+                .collect()
+            } else {
+                let ours = positions
+                    .into_par_iter()
+                    .filter(|position| is_ours(*position));
+                let read = ours.map(|position| {
+                    Ok((
+                        position,
+                        paths[position].display().to_string(),
+                        read_script(&paths[position])?,
+                    ))
+                });
+                all_readable(read.collect(), console)?
+            };
+            let verdicts = batch.par_iter().map(|(position, name, script)| {
+                let verdict = editor.play(script)?;
+                if let Some(out) = self
+                    .out
+                    .as_ref()
+                    .filter(|_| verdict.outcome() == Outcome::Fail)
+                {
+                    // The position keeps scripts of one name from different folders apart.
+                    let file = format!("failed-{:04}-{}", position + 1, stem(Path::new(name)));
+                    write(&out.join(format!("{file}.acdate")), &script.to_string())?;
+                    write(
+                        &out.join(format!("{file}.svg")),
+                        &diagram(script, &verdict.misses),
+                    )?;
+                }
+                bar.inc(1);
+                Ok(verdict)
+            });
+            let verdicts: Vec<Verdict> = verdicts.collect::<anyhow::Result<_>>()?;
+            for ((_, name, script), verdict) in batch.into_iter().zip(verdicts) {
+                results.add(name, script, verdict);
+            }
+        }
+        drop(bar);
+        if self.shrink {
+            let _bar = console.progress("Shrinking", None);
+            results.shrink(|script, reason| shrunk(&editor, script, reason))?;
+        }
+        results.coverage =
+            (self.sample.is_some() && self.shard.is_none()).then(|| generator.coverage().clone());
+        match self.format {
+            Format::Table => console.print(&results.table()),
+            Format::Json => console.print_raw(results.json()),
+            Format::Html => console.print_raw(results.html()),
+            Format::Markdown => console.print_raw(results.markdown()),
+            Format::Junit => console.print_raw(results.junit()),
+        }?;
+        Ok(Status::findings_if(results.count(Outcome::Fail) > 0))
+    }
+}
+
+/// Reports every script that cannot be read, not only the first.
+fn all_readable<T>(read: Vec<anyhow::Result<T>>, console: &Console) -> anyhow::Result<Vec<T>> {
+    let errors: Vec<&anyhow::Error> = read
+        .iter()
+        .filter_map(|result| result.as_ref().err())
+        .collect();
+    if errors.len() > 1 {
+        errors
+            .iter()
+            .for_each(|error| console.error(format_args!("{error:#}")));
+        anyhow::bail!("{} cannot be read", counted(errors.len(), "script"));
+    }
+    read.into_iter().collect()
+}
+
+fn shrunk(editor: &Editor, script: &Script, reason: Reason) -> anyhow::Result<(Script, Verdict)> {
+    let mut trouble = None;
+    let small = shrink(script, |candidate| {
+        trouble.is_none()
+            && editor
+                .play(candidate)
+                .map_err(|error| trouble = Some(error))
+                .is_ok_and(|verdict| verdict.reason() == Some(reason))
+    });
+    match trouble {
+        Some(error) => Err(error),
+        None => editor.play(&small).map(|verdict| (small, verdict)),
+    }
+}

@@ -1,0 +1,95 @@
+//! What the HTML, SVG, XML and Markdown renderings share. Users' text stays text in each.
+
+use crate::terminal::printable;
+
+/// `text` as content or a quoted attribute of HTML, SVG or XML.
+///
+/// ```
+/// assert_eq!(mergelens_reports::markup::escape("<b>\x07"), "&lt;b&gt;\\u{7}");
+/// ```
+pub fn escape(text: &str) -> String {
+    quick_xml::escape::escape(printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+        .into_owned()
+}
+
+/// A whole HTML page that needs no other file. `body` is markup.
+pub fn page(title: &str, body: &str) -> String {
+    const STYLE: &str = "body{font:15px/1.45 system-ui,sans-serif;margin:2rem auto;padding:0 1.5rem;max-width:70rem}\
+        table{border-collapse:collapse}th,td{padding:.2rem 1rem .2rem 0;text-align:left;border-bottom:1px solid #8884}\
+        pre{background:#8882;padding:.7rem;overflow-x:auto}figure{margin:0;overflow-x:auto}";
+    let title = escape(title);
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <meta name=\"color-scheme\" content=\"light dark\">\n\
+         <title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n{body}\n</html>\n"
+    )
+}
+
+/// `text` on one line of Markdown, or in a table's cell.
+pub fn markdown_text(text: &str) -> String {
+    let line = printable(text).replace('\n', " ");
+    let escaped = line.chars().flat_map(|c| {
+        "\\`*_[]<>|#&~!@$"
+            .contains(c)
+            .then_some('\\')
+            .into_iter()
+            .chain([c])
+    });
+    escaped.collect()
+}
+
+/// `text` in a Markdown fence that is longer than any run of backticks in it.
+pub fn code_block(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!(
+        "{fence}text\n{}\n{fence}\n",
+        printable(text).trim_end_matches('\n')
+    )
+}
+
+/// How a JUnit test case ended.
+#[derive(Clone, Debug)]
+pub enum JunitOutcome {
+    /// It passed.
+    Passed,
+    /// It failed, for this short reason and with this explanation.
+    Failed(String, String),
+    /// It decided nothing, for this reason.
+    Skipped(String),
+}
+
+/// A JUnit report of one suite of named cases.
+pub fn junit(suite: &str, cases: impl IntoIterator<Item = (String, JunitOutcome)>) -> String {
+    let suite = escape(suite);
+    let (mut tests, mut failures, mut skipped) = (0, 0, 0);
+    let mut body = String::new();
+    for (name, outcome) in cases {
+        tests += 1;
+        let inside = match outcome {
+            JunitOutcome::Passed => String::new(),
+            JunitOutcome::Failed(reason, text) => {
+                failures += 1;
+                format!(
+                    "<failure type=\"{0}\" message=\"{0}\">{1}</failure>",
+                    escape(&reason),
+                    escape(&text)
+                )
+            }
+            JunitOutcome::Skipped(reason) => {
+                skipped += 1;
+                format!("<skipped message=\"{}\"/>", escape(&reason))
+            }
+        };
+        body += &format!(
+            "    <testcase classname=\"{suite}\" name=\"{}\">{inside}</testcase>\n",
+            escape(&name)
+        );
+    }
+    let counts = format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"0\"");
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  \
+         <testsuite name=\"{suite}\" {counts} skipped=\"{skipped}\">\n{body}  </testsuite>\n</testsuites>\n"
+    )
+}

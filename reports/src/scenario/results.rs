@@ -1,0 +1,287 @@
+//! The results of playing scenarios, in each format.
+
+use std::collections::BTreeMap;
+
+use mergelens_scenario::{Coverage, Outcome, Reason, Script, Verdict};
+use serde_json::json;
+
+use super::{coverage_json, coverage_phrase, diagram};
+use crate::markup::{self, JunitOutcome, code_block, escape, markdown_text};
+use crate::terminal::{BAD, GOOD, STRONG, counted, number, printable, styled, table};
+
+/// How many scenarios of each reason are shown in full. JSON and JUnit list them all.
+const EXAMPLES: usize = 3;
+
+/// Verdicts, gathered one at a time. Only a few scripts are kept, so a long run stays small.
+#[derive(Default)]
+pub struct Results {
+    /// What the scenarios cover, if they were generated for this run.
+    pub coverage: Option<Coverage>,
+    cases: Vec<(String, Option<(Reason, String)>)>,
+    groups: BTreeMap<Reason, Group>,
+    checked: usize,
+    partly_checked: usize,
+    not_checked: usize,
+}
+
+#[derive(Default)]
+struct Group {
+    count: usize,
+    examples: Vec<Example>,
+    /// The first example, shrunk.
+    shrunk: Option<Example>,
+}
+
+struct Example {
+    name: String,
+    script: Script,
+    verdict: Verdict,
+}
+
+impl Results {
+    /// Counts one scenario.
+    pub fn add(&mut self, name: String, script: Script, verdict: Verdict) {
+        self.checked += verdict.checked;
+        self.partly_checked += verdict.partly_checked;
+        self.not_checked += verdict.not_checked;
+        self.cases.push((
+            name.clone(),
+            verdict.reason().map(|reason| (reason, verdict.message())),
+        ));
+        if let Some(reason) = verdict.reason() {
+            let group = self.groups.entry(reason).or_default();
+            group.count += 1;
+            if group.examples.len() < EXAMPLES {
+                group.examples.push(Example {
+                    name,
+                    script,
+                    verdict,
+                });
+            }
+        }
+    }
+
+    /// Adds to each kind of failure what `shrink` makes of its first scenario.
+    pub fn shrink<E>(
+        &mut self,
+        mut shrink: impl FnMut(&Script, Reason) -> Result<(Script, Verdict), E>,
+    ) -> Result<(), E> {
+        for (reason, group) in self
+            .groups
+            .iter_mut()
+            .filter(|(reason, _)| reason.outcome() == Outcome::Fail)
+        {
+            let first = &group.examples[0];
+            let (script, verdict) = shrink(&first.script, *reason)?;
+            let name = format!("{}, shrunk", first.name);
+            group.shrunk = Some(Example {
+                name,
+                script,
+                verdict,
+            });
+        }
+        Ok(())
+    }
+
+    /// How many scenarios had this outcome.
+    pub fn count(&self, outcome: Outcome) -> usize {
+        let outcomes = self.cases.iter().map(|(_, finding)| {
+            finding
+                .as_ref()
+                .map_or(Outcome::Success, |(reason, _)| reason.outcome())
+        });
+        outcomes.filter(|other| *other == outcome).count()
+    }
+
+    fn summary(&self) -> Vec<String> {
+        let [fail, inconclusive, success] =
+            [Outcome::Fail, Outcome::Inconclusive, Outcome::Success]
+                .map(|outcome| number(self.count(outcome)));
+        let partly = if self.partly_checked > 0 {
+            format!(", {} checked for time only", number(self.partly_checked))
+        } else {
+            String::new()
+        };
+        let mut lines = vec![
+            format!(
+                "{}: {fail} fail, {inconclusive} inconclusive, {success} success.",
+                counted(self.cases.len(), "scenario")
+            ),
+            format!(
+                "Expectations: {} checked{partly}, {} not checked.",
+                number(self.checked),
+                number(self.not_checked)
+            ),
+        ];
+        lines.extend(
+            self.coverage
+                .iter()
+                .map(|coverage| format!("The scenarios cover {}.", coverage_phrase(coverage))),
+        );
+        lines
+    }
+
+    fn reason_rows(&self) -> impl Iterator<Item = Vec<String>> {
+        self.groups.iter().map(|(reason, group)| {
+            vec![
+                reason.outcome().to_string(),
+                reason.to_string(),
+                number(group.count),
+            ]
+        })
+    }
+
+    /// Each example with its reason, and whether it is the shrunk one. What is inconclusive needs
+    /// only one.
+    fn examples(&self) -> impl Iterator<Item = (Reason, &Example, bool)> {
+        self.groups.iter().flat_map(|(reason, group)| {
+            let shown = if reason.outcome() == Outcome::Fail {
+                EXAMPLES
+            } else {
+                1
+            };
+            let whole = group
+                .examples
+                .iter()
+                .take(shown)
+                .map(|example| (*reason, example, false));
+            whole.chain(group.shrunk.iter().map(|example| (*reason, example, true)))
+        })
+    }
+
+    /// For a terminal.
+    pub fn table(&self) -> String {
+        let mut text = String::new();
+        for (reason, example, shrunk) in self.examples() {
+            text += &format!(
+                "{} {}\n",
+                styled(BAD, reason),
+                styled(STRONG, printable(&example.name))
+            );
+            let script = if shrunk {
+                format!("\n\n{}", example.script)
+            } else {
+                String::new()
+            };
+            for line in printable(&(example.verdict.message() + &script)).lines() {
+                text = text + format!("  {line}").trim_end() + "\n";
+            }
+            text.push('\n');
+        }
+        if !self.groups.is_empty() {
+            text += &(table(&["Verdict", "Reason", ">Scenarios"], self.reason_rows()) + "\n");
+        }
+        let mut summary = self.summary();
+        summary[0] = styled(
+            if self.count(Outcome::Fail) > 0 {
+                BAD
+            } else {
+                GOOD
+            },
+            &summary[0],
+        );
+        text + &summary.join("\n") + "\n"
+    }
+
+    /// One JSON object.
+    pub fn json(&self) -> String {
+        let count = |reason| self.groups.get(reason).map_or(0, |group| group.count);
+        let reasons: serde_json::Map<_, _> = Reason::ALL
+            .iter()
+            .map(|reason| (reason.to_string(), count(reason).into()))
+            .collect();
+        let findings = self.cases.iter().filter_map(|(name, finding)| {
+            let (reason, message) = finding.as_ref()?;
+            Some(json!({"name": name, "verdict": reason.outcome().name(), "reason": reason.name(), "message": message}))
+        });
+        let shrunk = self.examples().filter(|(.., shrunk)| *shrunk).map(|(reason, Example { script, .. }, _)| {
+            json!({"reason": reason.name(), "stimuli": script.stimuli(), "collaborators": script.collaborators(), "script": script.to_string()})
+        });
+        let report = json!({
+            "version": 1,
+            "cases": self.cases.len(),
+            "fail": self.count(Outcome::Fail),
+            "inconclusive": self.count(Outcome::Inconclusive),
+            "success": self.count(Outcome::Success),
+            "reasons": reasons,
+            "checked": self.checked,
+            "partly_checked": self.partly_checked,
+            "not_checked": self.not_checked,
+            "coverage": self.coverage.as_ref().map(coverage_json),
+            "findings": findings.collect::<Vec<_>>(),
+            "shrunk": shrunk.collect::<Vec<_>>(),
+        });
+        format!("{report:#}\n")
+    }
+
+    /// For a pull request or a job's summary.
+    pub fn markdown(&self) -> String {
+        let mut text = format!("# Editing scenarios\n\n{}\n", self.summary().join("\n"));
+        if !self.groups.is_empty() {
+            text += "\n| Verdict | Reason | Scenarios |\n|---|---|--:|\n";
+            text.extend(
+                self.reason_rows()
+                    .map(|row| format!("| {} |\n", row.join(" | "))),
+            );
+        }
+        for (reason, example, shrunk) in self.examples() {
+            text += &format!(
+                "\n## {reason}: {}\n\n{}",
+                markdown_text(&example.name),
+                code_block(&example.verdict.message())
+            );
+            if shrunk {
+                text += &format!("\n{}", code_block(&example.script.to_string()));
+            }
+        }
+        text
+    }
+
+    /// A page with the time-line of each failure shown, and its misses marked.
+    pub fn html(&self) -> String {
+        let mut body = format!("<p>{}</p>\n", self.summary().join("<br>\n"));
+        if !self.groups.is_empty() {
+            let rows: String = self
+                .reason_rows()
+                .map(|row| format!("<tr><td>{}\n", row.join("<td>")))
+                .collect();
+            body += &format!("<table><tr><th>Verdict<th>Reason<th>Scenarios\n{rows}</table>\n");
+        }
+        for (
+            reason,
+            Example {
+                name,
+                script,
+                verdict,
+            },
+            _,
+        ) in self.examples()
+        {
+            body += &format!("<h2>{reason}: {}</h2>\n", escape(name));
+            body += &match reason.outcome() {
+                Outcome::Fail => format!("<figure>{}</figure>\n", diagram(script, &verdict.misses)),
+                _ => format!("<p>{}</p>\n", escape(&verdict.message())),
+            };
+            body += &format!(
+                "<details><summary>Script</summary><pre>{}</pre></details>\n",
+                escape(&script.to_string())
+            );
+        }
+        markup::page("Editing scenarios", &body)
+    }
+
+    /// A test case for each scenario; an inconclusive one is skipped.
+    pub fn junit(&self) -> String {
+        let cases = self.cases.iter().map(|(name, finding)| {
+            let outcome = match finding {
+                None => JunitOutcome::Passed,
+                Some((reason, message)) if reason.outcome() == Outcome::Fail => {
+                    JunitOutcome::Failed(reason.to_string(), message.clone())
+                }
+                Some((_, message)) => JunitOutcome::Skipped(message.clone()),
+            };
+            (name.clone(), outcome)
+        });
+        markup::junit("scenarios", cases)
+    }
+}
