@@ -5,8 +5,8 @@ use crate::plan::Act;
 use crate::script::{Script, act_phrase, span_phrase, step_phrase};
 use crate::words::{Actor, Choice, Client, Section, Site, Status, Step, Time, no_flags};
 
-/// What a time-line diagram shows. The marks are the script's own expectations; windows and
-/// conflict regions are worked out from its stimuli.
+/// What a time-line diagram shows. The marks are the script's own expectations; pulls, windows
+/// and conflict regions are worked out from its stimuli.
 #[derive(Clone, Debug)]
 pub struct Timeline {
     /// The script's title.
@@ -32,6 +32,8 @@ pub struct Lane {
     pub pull_interval: Time,
     /// The time of the first pull, unless that is left open.
     pub pull_phase: Option<Time>,
+    /// The pulls and refreshes that have work to do, as far as their times are known.
+    pub pulls: Vec<Time>,
     /// What the collaborator does.
     pub activities: Vec<Activity>,
     /// The client's pushes.
@@ -200,8 +202,16 @@ fn lane(script: &Script, world: &World, client: Client) -> Lane {
                 latest: end.latest,
             })
         });
+    let pulls = world.facts.iter().filter(|fact| {
+        (fact.site.actor, fact.site.section, fact.status)
+            == (Actor::Client(client), None, Status::Done)
+    });
+    let pulls = pulls
+        .map(|fact| world.moment(fact.at))
+        .filter(|at| at.time == at.latest);
     Lane {
         client,
+        pulls: pulls.map(|at| at.time).collect(),
         pull_interval: parameters.interval(client),
         pull_phase: parameters
             .pull_phases

@@ -42,7 +42,7 @@ pub(super) struct Row<'a> {
     pub(super) regions: &'a [Region],
     /// The first pull and the interval.
     pub(super) pulls: Option<(Time, Time)>,
-    pub(super) busy_pulls: Vec<Time>,
+    pub(super) busy_pulls: &'a [Time],
 }
 
 /// The clients' rows, the server's, and the network's if it goes down.
@@ -76,10 +76,6 @@ pub(super) fn rows(timeline: &Timeline) -> Vec<(Actor, Row<'_>)> {
             .filter(|mark| mark.site.actor == *actor)
             .collect();
         row.above.extend(mark_chips(&marks));
-        let pulls = marks.iter().filter(|mark| {
-            mark.site.section.is_none() && mark.status == Status::Done && mark.from == mark.to
-        });
-        row.busy_pulls = pulls.map(|mark| mark.from).collect();
         let label = if *actor == Actor::Network {
             "down"
         } else {
@@ -166,7 +162,7 @@ fn client_row(lane: &Lane, window: Time) -> Row<'_> {
         below: activities.collect(),
         regions: &lane.regions,
         pulls: lane.pull_phase.map(|phase| (phase, lane.pull_interval)),
-        busy_pulls: Vec::new(),
+        busy_pulls: &lane.pulls,
     }
 }
 

@@ -12,7 +12,7 @@ const LEFT: f64 = 64.0;
 /// The height of a row of labels.
 const LINE: f64 = 18.0;
 /// The least width, which the legend needs.
-const LEAST_WIDTH: f64 = 900.0;
+const LEAST_WIDTH: f64 = 960.0;
 /// How many misses are marked. Later ones mostly follow from the first.
 const MISSES: usize = 9;
 
@@ -46,7 +46,7 @@ pub fn diagram(script: &Script, misses: &[Miss]) -> String {
                 .iter()
                 .flat_map(|region| [region.from, region.to, region.latest]),
         );
-        times.extend(&row.busy_pulls);
+        times.extend(row.busy_pulls);
     }
     let axis = Axis::new(times, timeline.window, LEFT);
     let mut sheet = Sheet {
@@ -194,7 +194,7 @@ impl Sheet {
             let y = first + row * step;
             let class = match chip.shape {
                 Shape::Region => "faint",
-                Shape::Bar | Shape::Outage if *label < ends[1] => "inside",
+                Shape::Bar | Shape::Window | Shape::Outage if *label < ends[1] => "inside",
                 _ => "label",
             };
             self.front += &format!(
@@ -258,7 +258,11 @@ impl Sheet {
             self.front += &text(12.0, y, "name", name);
         }
         self.front.push('\n');
-        self.y = baseline + below_height.max(LINE) + 20.0;
+        self.y = baseline + below_height.max(LINE) + 22.0;
+        self.back += &format!(
+            "<rect y=\"{}\" width=\"100%\" height=\"3\" fill=\"#eaeef2\"/>",
+            self.y - 11.0
+        );
         baseline
     }
 
@@ -351,9 +355,9 @@ impl Sheet {
                 |shape| glyph(shape, [x, x + width], y, COLOURS[0]),
             );
             self.front += &text(x + width + 10.0, y + 4.0, "faint", meaning);
-            x += (width + text_width(meaning) + 16.0).round();
+            x += (width + text_width(meaning) * 0.9 + 26.0).round();
         }
-        let notes = "Pending versions are in [ ], with the global/pending author's flags. A whisker or a pale end is a range of times. Time is not to scale.";
+        let notes = "Pending versions are in [ ], with the global/pending author's flags. A tick is a pull with no news. A whisker or a pale end is a range of times. Time is not to scale.";
         self.front += &text(12.0, y + 24.0, "faint", notes);
         self.front.push('\n');
         self.y += 40.0;
