@@ -12,9 +12,11 @@
 #![allow(internal_features)]
 
 mod attach;
+mod iterators;
 mod layout;
 mod map;
 mod probes;
 
+pub use iterators::*;
 pub use map::drain;
 pub use probes::*;

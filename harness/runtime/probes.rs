@@ -39,8 +39,29 @@ probe! {
 }
 
 probe! {
-    /// Records that a mutant was reached, and says whether it is switched on.
-    fn on(n: u32) -> bool { map::visit(n) } else { false }
+    /// A step and a hit.
+    fn enter(n: u32) -> () { map::step(); map::visit(n); } else {}
+}
+
+probe! {
+    /// A hit that can stand in a chain of `&&`.
+    fn seen(n: u32) -> bool { map::visit(n); true } else { true }
+}
+
+probe! {
+    /// Records that the mutants at one place were reached: those whose slots are `n` plus the number
+    /// of a bit in `mask`. Gives one more than the slot that is switched on, or zero.
+    fn pick(n: u32, mask: u32) -> u32 {
+        let (mut rest, mut picked) = (mask, 0);
+        while rest != 0 {
+            let slot = n + rest.trailing_zeros();
+            if map::visit(slot) {
+                picked = slot + 1;
+            }
+            rest &= rest - 1;
+        }
+        picked
+    } else { 0 }
 }
 
 probe! {
@@ -60,6 +81,41 @@ probe! {
     } else { value }
 }
 
+probe! {
+    /// The outcome of a decision that was evaluated along the path with slot `n`.
+    fn path(value: bool, n: u32) -> bool { map::visit(n); value } else { value }
+}
+
+probe! {
+    /// One condition of a decision: if it is true, the path's slot moves on by `weight`.
+    fn turn(value: bool, path: &mut u32, weight: u32) -> bool {
+        *path += if value { weight } else { 0 };
+        value
+    } else { value }
+}
+
+/// A hit once `value` has been computed.
+#[cfg(const_probes)]
+#[inline(always)]
+pub const fn after<T>(n: u32, value: T) -> T {
+    hit(n);
+    value
+}
+
+/// A hit once `value` has been computed.
+#[cfg(not(const_probes))]
+#[inline(always)]
+pub fn after<T>(n: u32, value: T) -> T {
+    hit(n);
+    value
+}
+
+/// Coerces a value to a type that is spelled out.
+#[inline(always)]
+pub const fn id<T>(value: T) -> T {
+    value
+}
+
 /// `hit(n)`, then the expression. The block comes from this edition-2021 crate, so the expression's
 /// temporaries outlive it in every edition, as they did before the edit.
 #[macro_export]
@@ -68,4 +124,19 @@ macro_rules! p {
         $crate::hit($n);
         $e
     }};
+}
+
+/// One of the mutants, or else the original. That is no arm of the `match`, so its temporaries live
+/// as long as they did before the edit.
+#[macro_export]
+macro_rules! choose {
+    ($pick:expr; $($number:literal => $mutant:expr,)*; $original:expr) => {
+        'chosen: {
+            match $pick {
+                $($number => break 'chosen $mutant,)*
+                _ => {}
+            }
+            $original
+        }
+    };
 }

@@ -14,6 +14,9 @@ pub struct Element {
     pub line: u32,
     /// The function around it, such as `merge::Window::grow`.
     pub function: String,
+    /// Whether the line only frames code, as a signature, `else` or `loop` does. It counts as run,
+    /// but is seldom the one at fault.
+    pub frame: bool,
 }
 
 /// A whole `if`, `while` or guard condition, one evaluation of which can be inverted.

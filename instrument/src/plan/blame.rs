@@ -1,0 +1,403 @@
+//! Finds the edits that are to blame for rustc's errors.
+//!
+//! A mutant is called unviable only on proof that its plain edit fails too. In every other case it
+//! moves on to its next encoding, and in the end to a build of its own.
+
+use super::Plan;
+use super::render::{self, Owner, Rendered};
+use crate::switches::Form;
+use crate::{Change, CompileError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+/// Errors that a copy's early end of its temporaries can cause.
+const TEMPORARIES: [&str; 5] = ["E0492", "E0493", "E0515", "E0597", "E0716"];
+/// Errors that a copy whose type differs from the original's can cause.
+const MISMATCHES: [&str; 4] = ["E0271", "E0277", "E0308", "E0631"];
+/// Errors between a move or borrow and a later use.
+const CONFLICTS: [&str; 6] = ["E0382", "E0499", "E0502", "E0503", "E0505", "E0506"];
+/// After this many rounds of guesses, a function loses all its mutants at once.
+const STRIKES: u32 = 4;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Action {
+    Unviable(usize),
+    NextEncoding(usize),
+    OwnBuild(usize),
+    /// With the reason.
+    Withdraw(usize, String),
+}
+
+/// How sure a verdict is. A function's surest verdicts are acted on alone, since its other errors
+/// may only follow from those.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    Direct,
+    Guess,
+}
+
+pub(super) fn withdraw(plan: &mut Plan, first_slot: u32, errors: &[CompileError]) -> bool {
+    let rendered = render::render(plan, first_slot);
+    let judge = Judge {
+        plan,
+        rendered: &rendered,
+        errors,
+    };
+    if !plan.qualified && errors.iter().any(|error| judge.misses_runtime(error)) {
+        plan.qualified = true;
+        return true;
+    }
+    let mut verdicts: BTreeMap<usize, BTreeMap<Evidence, BTreeSet<Action>>> = BTreeMap::new();
+    for error in errors {
+        let Some(span) = error.primary.iter().chain(&error.others).next() else {
+            continue;
+        };
+        let (evidence, actions) = judge.verdict(error);
+        if !actions.is_empty() {
+            verdicts
+                .entry(judge.scope(span))
+                .or_default()
+                .entry(evidence)
+                .or_default()
+                .extend(actions);
+        }
+    }
+    let mut actions = BTreeSet::new();
+    for (scope, mut by_evidence) in verdicts {
+        let Some((evidence, found)) = by_evidence.pop_first() else {
+            continue;
+        };
+        *plan.strikes.entry(scope).or_default() += u32::from(evidence == Evidence::Guess);
+        actions.extend(found);
+    }
+    for action in &actions {
+        match action {
+            Action::Unviable(mutant) | Action::OwnBuild(mutant) => {
+                let ways = &mut plan.mutants[*mutant].ways;
+                ways.unviable |= matches!(action, Action::Unviable(_));
+                ways.encodings.clear();
+            }
+            Action::NextEncoding(mutant) => {
+                let encodings = &mut plan.mutants[*mutant].ways.encodings;
+                encodings.drain(..encodings.len().min(1));
+            }
+            Action::Withdraw(probe, reason) => {
+                plan.probes.list[*probe].withdrawn = Some(reason.clone())
+            }
+        }
+    }
+    !actions.is_empty()
+}
+
+struct Judge<'a> {
+    plan: &'a Plan,
+    rendered: &'a Rendered,
+    errors: &'a [CompileError],
+}
+
+fn is_one_of(error: &CompileError, codes: &[&str]) -> bool {
+    error
+        .code
+        .as_deref()
+        .is_some_and(|code| codes.contains(&code))
+}
+
+impl Judge<'_> {
+    fn misses_runtime(&self, error: &CompileError) -> bool {
+        let at_path = |span: &Range<usize>| {
+            self.rendered
+                .text
+                .get(span.start..)
+                .is_some_and(|rest| rest.starts_with("__rt"))
+        };
+        is_one_of(error, &["E0433"]) && error.primary.iter().any(at_path)
+    }
+
+    fn scope(&self, span: &Range<usize>) -> usize {
+        self.plan
+            .probes
+            .scope_at(self.rendered.original(span.start))
+    }
+
+    /// The mutant whose copy holds a span, and whether the span is all of the copy.
+    fn copy(&self, span: &Range<usize>) -> Option<(usize, bool)> {
+        let piece = self
+            .rendered
+            .piece(span.start)
+            .filter(|piece| span.end <= piece.rendered.end)?;
+        let Owner::Copy(mutant) = piece.owner else {
+            return None;
+        };
+        let text = self.rendered.text[piece.rendered.clone()].trim_matches(['(', ')', ' ']);
+        Some((mutant, span.len() >= text.len()))
+    }
+
+    fn verdict(&self, error: &CompileError) -> (Evidence, Vec<Action>) {
+        if let Some((mutant, whole)) = error.primary.iter().find_map(|span| self.copy(span)) {
+            return self.in_copy(error, mutant, whole);
+        }
+        let copies: BTreeSet<usize> = error
+            .others
+            .iter()
+            .filter_map(|span| Some(self.copy(span)?.0))
+            .collect();
+        if let (true, [mutant]) = (
+            is_one_of(error, &CONFLICTS),
+            &Vec::from_iter(copies.iter().copied())[..],
+        ) && !error.primary.is_empty()
+            && !self.touches_site(&error.primary, *mutant)
+        {
+            return (Evidence::Direct, vec![Action::Unviable(*mutant)]);
+        }
+        if let Some(mutant) = self.lost_assignment(error) {
+            return (Evidence::Direct, vec![Action::Unviable(mutant)]);
+        }
+        let rungs: [(Evidence, &dyn Fn() -> Vec<Action>); 7] = [
+            (Evidence::Direct, &|| {
+                copies
+                    .iter()
+                    .map(|&mutant| Action::NextEncoding(mutant))
+                    .collect()
+            }),
+            (Evidence::Direct, &|| self.touched(error, &error.primary)),
+            (Evidence::Guess, &|| self.touched(error, &error.others)),
+            (Evidence::Guess, &|| self.rerouting(error)),
+            (Evidence::Guess, &|| self.innermost(error)),
+            (Evidence::Guess, &|| {
+                self.mutants_near(error).map(Action::OwnBuild).collect()
+            }),
+            (Evidence::Guess, &|| {
+                self.probes_near(error)
+                    .map(|probe| self.out(probe, error))
+                    .collect()
+            }),
+        ];
+        let worn_out = error.primary.iter().any(|span| {
+            self.plan
+                .strikes
+                .get(&self.scope(span))
+                .is_some_and(|&count| count >= STRIKES)
+        });
+        let rungs = rungs
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !(worn_out && (2..=4).contains(index)));
+        let mut verdicts = rungs.map(|(_, (evidence, find))| (*evidence, find()));
+        verdicts
+            .find(|(_, actions)| !actions.is_empty())
+            .unwrap_or((Evidence::Guess, Vec::new()))
+    }
+
+    /// The verdict on an error inside a mutant's copy.
+    fn in_copy(&self, error: &CompileError, mutant: usize, whole: bool) -> (Evidence, Vec<Action>) {
+        let next = vec![Action::NextEncoding(mutant)];
+        let Some(encoding) = self.plan.mutants[mutant].encoding() else {
+            return (Evidence::Guess, next);
+        };
+        // If the text that was copied has the same error, something else has caused both.
+        let site = encoding.start..encoding.end;
+        let in_original = |span: &Range<usize>| {
+            self.rendered.piece(span.start).is_none()
+                && site.contains(&self.rendered.original(span.start))
+        };
+        if self
+            .errors
+            .iter()
+            .any(|other| other.message == error.message && other.primary.iter().any(in_original))
+        {
+            return (Evidence::Guess, Vec::new());
+        }
+        if is_one_of(error, &CONFLICTS) || is_one_of(error, &["E0381"]) {
+            // The move may be in another mutant, which the plain edit does not have.
+            let other = error
+                .others
+                .iter()
+                .filter_map(|span| self.copy(span))
+                .find(|&(other, _)| other != mutant);
+            if let Some((other, _)) = other {
+                return (Evidence::Guess, vec![Action::NextEncoding(other)]);
+            }
+            if let Some(deletion) = self.lost_assignment(error) {
+                return (Evidence::Direct, vec![Action::Unviable(deletion)]);
+            }
+        }
+        let doubtful = match encoding.form {
+            Form::Return { .. } | Form::Statement => false,
+            Form::Items { .. } => !is_one_of(error, &["E0277", "E0308", "E0433", "E0599"]),
+            _ if is_one_of(error, &TEMPORARIES) => true,
+            // Bound operands are moved, and are not coerced as they were in place.
+            Form::Bound { .. } if !is_one_of(error, &["E0277", "E0369"]) => true,
+            _ => {
+                whole && !encoding.typed && is_one_of(error, &MISMATCHES)
+                    || error.message.contains("incompatible types") && !encoding.typed
+            }
+        };
+        (
+            Evidence::Direct,
+            if doubtful {
+                next
+            } else {
+                vec![Action::Unviable(mutant)]
+            },
+        )
+    }
+
+    /// Whether a span is in the text that a mutant replaces, which its plain edit no longer has.
+    fn touches_site(&self, spans: &[Range<usize>], mutant: usize) -> bool {
+        let encoding = self.plan.mutants[mutant].encoding();
+        spans.iter().any(|span| {
+            encoding.is_some_and(|site| {
+                (site.start..=site.end).contains(&self.rendered.original(span.start))
+            })
+        })
+    }
+
+    /// The one deleted assignment without which the variable that an error names has no value.
+    fn lost_assignment(&self, error: &CompileError) -> Option<usize> {
+        let name = error
+            .message
+            .split('`')
+            .nth(1)
+            .filter(|_| is_one_of(error, &["E0381", "E0382"]))?;
+        let assigns = |mutant: &usize| {
+            let mutation = &self.plan.mutants[*mutant].mutation;
+            let rest = self.plan.text[mutation.range.clone()]
+                .strip_prefix(name)
+                .map(str::trim_start);
+            let named = error
+                .others
+                .iter()
+                .any(|span| mutation.range.contains(&self.rendered.original(span.start)));
+            mutation.change == Change::Statement
+                && named
+                && rest.is_some_and(|rest| rest.starts_with('='))
+        };
+        let mut deletions = self.mutants_near(error).filter(assigns);
+        deletions.next().filter(|_| deletions.next().is_none())
+    }
+
+    /// The edits in whose text a span starts or ends.
+    fn touched(&self, error: &CompileError, spans: &[Range<usize>]) -> Vec<Action> {
+        let ends = spans
+            .iter()
+            .flat_map(|span| [span.start, span.end.saturating_sub(1).max(span.start)]);
+        match ends
+            .filter_map(|offset| self.rendered.piece(offset))
+            .next()
+            .map(|piece| &piece.owner)
+        {
+            Some(Owner::Probe(probe)) => vec![self.out(*probe, error)],
+            Some(Owner::Site(mutants)) => mutants
+                .iter()
+                .map(|&mutant| Action::NextEncoding(mutant))
+                .collect(),
+            Some(Owner::Copy(mutant)) => vec![Action::NextEncoding(*mutant)],
+            None => Vec::new(),
+        }
+    }
+
+    /// The function's deleted statements and changed jumps; only those that name the error's
+    /// variable or lie in its spans, if any do.
+    fn rerouting(&self, error: &CompileError) -> Vec<Action> {
+        let all: Vec<usize> = self
+            .mutants_near(error)
+            .filter(|&mutant| self.plan.mutants[mutant].ways.reroutes)
+            .collect();
+        let related = |mutant: &usize| {
+            let range = &self.plan.mutants[*mutant].mutation.range;
+            let mut words =
+                self.plan.text[range.clone()].split(|c: char| !c.is_alphanumeric() && c != '_');
+            let overlaps = |span: &Range<usize>| {
+                self.rendered.original(span.start) < range.end
+                    && range.start < self.rendered.original(span.end)
+            };
+            error.primary.iter().chain(&error.others).any(overlaps)
+                || error
+                    .message
+                    .split('`')
+                    .nth(1)
+                    .is_some_and(|name| words.any(|word| word == name))
+        };
+        let related: Vec<usize> = all.iter().copied().filter(related).collect();
+        let about_paths = is_one_of(error, &CONFLICTS)
+            || is_one_of(error, &["E0069", "E0308", "E0317", "E0381", "E0384"]);
+        if !about_paths {
+            return Vec::new();
+        }
+        (if related.is_empty() { all } else { related })
+            .into_iter()
+            .map(Action::OwnBuild)
+            .collect()
+    }
+
+    /// The smallest site or probe around the error.
+    fn innermost(&self, error: &CompileError) -> Vec<Action> {
+        let holds = |range: &Range<usize>| {
+            error
+                .primary
+                .iter()
+                .any(|span| range.contains(&self.rendered.original(span.start)))
+        };
+        let sites = self.mutants_near(error).filter_map(|mutant| {
+            let encoding = self.plan.mutants[mutant].encoding()?;
+            Some((encoding.start..encoding.end, Action::NextEncoding(mutant)))
+        });
+        let probes = self.probes_near(error).map(|probe| {
+            (
+                self.plan.probes.list[probe].range.clone(),
+                self.out(probe, error),
+            )
+        });
+        let mut around: Vec<(Range<usize>, Action)> =
+            sites.filter(|(range, _)| holds(range)).collect();
+        if self.mutants_near(error).next().is_none() {
+            around.extend(probes.filter(|(range, _)| holds(range)));
+        }
+        let smallest = around.iter().map(|(range, _)| range.len()).min();
+        around
+            .into_iter()
+            .filter(|(range, _)| Some(range.len()) == smallest)
+            .map(|(_, action)| action)
+            .collect()
+    }
+
+    /// The switched mutants in the functions that hold the error's primary spans.
+    fn mutants_near(&self, error: &CompileError) -> impl Iterator<Item = usize> {
+        let scopes: Vec<usize> = error.primary.iter().map(|span| self.scope(span)).collect();
+        let mutants = self.plan.mutants.iter().enumerate();
+        mutants
+            .filter(move |(_, mutant)| {
+                mutant.encoding().is_some() && scopes.contains(&mutant.scope)
+            })
+            .map(|(index, _)| index)
+    }
+
+    fn probes_near(&self, error: &CompileError) -> impl Iterator<Item = usize> {
+        let probes = &self.plan.probes;
+        // The first scope is the whole file.
+        let scopes: Vec<usize> = error
+            .primary
+            .iter()
+            .map(|span| self.scope(span))
+            .filter(|&scope| scope != 0)
+            .collect();
+        let near = move |probe: &crate::probes::Probe| {
+            scopes
+                .iter()
+                .any(|&scope| probes.scopes[scope].range.contains(&probe.range.start))
+        };
+        probes
+            .list
+            .iter()
+            .enumerate()
+            .filter(move |(_, probe)| probe.withdrawn.is_none() && near(probe))
+            .map(|(index, _)| index)
+    }
+
+    fn out(&self, probe: usize, error: &CompileError) -> Action {
+        Action::Withdraw(
+            probe,
+            format!("its probe did not compile: {}", error.message),
+        )
+    }
+}

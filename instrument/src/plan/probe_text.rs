@@ -1,0 +1,93 @@
+//! The text of each form of probe.
+
+use super::render::{Owner, Splices};
+use crate::probes::Form;
+
+/// Probes wrap switches, whose layers start here.
+pub(super) const LAYERS: u8 = 5;
+
+pub(super) fn splice(splices: &mut Splices) {
+    let plan = splices.plan;
+    for (index, probe) in plan
+        .probes
+        .list
+        .iter()
+        .enumerate()
+        .filter(|(_, probe)| probe.withdrawn.is_none())
+    {
+        let rt = if probe.exported {
+            "$crate::__rt"
+        } else {
+            splices.runtime()
+        };
+        let (n, range) = (splices.first_slot + probe.slot, &probe.range);
+        let own = |text: String| vec![(text, Owner::Probe(index))];
+        let statement = |form: &Form| match form {
+            Form::Step => format!("{rt}::step();"),
+            Form::Hit { attributes } => format!("{attributes}{rt}::hit({n});"),
+            _ => format!("{rt}::enter({n});"),
+        };
+        let mut wrap = |range, layer, before: String, after: String| {
+            splices.wrap(range, layer, own(before), own(after))
+        };
+        match &probe.form {
+            // The parentheses keep `match a {} + b` from being read as two statements.
+            Form::Braced(inner) => wrap(range, 0, format!("{{{}(", statement(inner)), ")}".into()),
+            Form::Before => wrap(range, 1, format!("{rt}::p!({n},"), ")".into()),
+            Form::After => wrap(range, 4, format!("{rt}::after({n},"), ")".into()),
+            Form::Condition => wrap(range, 1, format!("{rt}::cond({n},"), ")".into()),
+            Form::Else => wrap(range, 0, String::new(), format!("else{{{rt}::hit({n})}}")),
+            Form::Paths { conditions } => {
+                wrap(
+                    range,
+                    2,
+                    format!("{{let mut __p={n};{rt}::path("),
+                    ",__p)}".into(),
+                );
+                for (condition, weight) in conditions {
+                    wrap(
+                        condition,
+                        3,
+                        format!("{rt}::turn("),
+                        format!(",&mut __p,{weight})"),
+                    );
+                }
+            }
+            Form::LoopExit => {
+                let keyword = range.start..range.start + "while".len();
+                wrap(
+                    &(keyword.end..range.end),
+                    0,
+                    String::new(),
+                    format!("else{{{rt}::hit({n});break}}}}"),
+                );
+                splices.replace_word(keyword, own("loop{if".into()));
+            }
+            Form::Step | Form::Enter => {
+                splices.replace(range.clone(), 0, own(statement(&probe.form)))
+            }
+            Form::Hit { .. } => {
+                splices.replace(range.clone(), LAYERS + 1, own(statement(&probe.form)))
+            }
+            Form::Seen => splices.replace(
+                range.clone(),
+                LAYERS + 1,
+                own(format!(" {rt}::seen({n})&& ")),
+            ),
+            Form::Alternative { pattern } => splices.replace(
+                range.clone(),
+                0,
+                own(format!("{pattern} if!{rt}::seen({n})=>loop{{}},")),
+            ),
+            Form::Import { public } => {
+                let newline = if plan.text.ends_with('\n') { "" } else { "\n" };
+                let visibility = if *public { "#[doc(hidden)] pub " } else { "" };
+                splices.replace(
+                    range.clone(),
+                    0,
+                    own(format!("{newline}{visibility}extern crate __rt;\n")),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Finds the other files that a file pulls in. It reads tokens, so macros hide nothing from it.
+
+use super::cfg::cfg_attr;
+use crate::syntax::{is_punct, is_word, marks_test};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::Meta;
+use syn::ext::IdentExt;
+
+/// A `mod x;` or an `include!("x.rs")`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModuleRef {
+    /// The module's path from the declaring file. An included file adds no name of its own.
+    pub module_path: Vec<String>,
+    /// Whether only test builds have it.
+    pub test_only: bool,
+    target: Target,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Target {
+    /// The inline modules around the declaration, and then the module itself.
+    Module(Vec<Level>),
+    Included(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Level {
+    /// `None` if a `#[path]` always applies.
+    name: Option<String>,
+    paths: Vec<String>,
+}
+
+impl ModuleRef {
+    /// The files that it may stand for, relative to the declaring file's folder, each with whether
+    /// that file owns its folder. A file that does (a crate root, a `mod.rs`, one named by `#[path]`)
+    /// has its modules beside it; any other has them in a folder named after its stem.
+    pub fn candidates(&self, file_stem: &str, owns_folder: bool) -> Vec<(String, bool)> {
+        let levels = match &self.target {
+            Target::Included(path) => return vec![(path.clone(), true)],
+            Target::Module(levels) => levels,
+        };
+        let join = |folder: &str, path: &str| {
+            if folder.is_empty() || path.starts_with('/') {
+                path.to_owned()
+            } else {
+                format!("{folder}/{path}")
+            }
+        };
+        let mut found = vec![(String::new(), true)];
+        for (depth, level) in levels.iter().enumerate() {
+            for (folder, _) in std::mem::take(&mut found) {
+                found.extend(level.paths.iter().map(|path| (join(&folder, path), true)));
+                let Some(name) = &level.name else { continue };
+                let named = join(
+                    if depth == 0 && !owns_folder {
+                        file_stem
+                    } else {
+                        &folder
+                    },
+                    name,
+                );
+                if depth + 1 == levels.len() {
+                    found.extend([
+                        (format!("{named}.rs"), false),
+                        (format!("{named}/mod.rs"), true),
+                    ]);
+                } else {
+                    found.push((named, true));
+                }
+            }
+        }
+        found
+    }
+}
+
+pub(super) fn find(tokens: &TokenStream) -> Vec<ModuleRef> {
+    let mut finder = Finder::default();
+    finder.scan(tokens.clone(), false);
+    finder.found
+}
+
+#[derive(Default)]
+struct Finder {
+    found: Vec<ModuleRef>,
+    names: Vec<String>,
+    levels: Vec<Level>,
+    /// Macros that hold a `mod $name;`. Any word given to one may name a module.
+    declaring_macros: Vec<String>,
+    in_macro: Option<String>,
+    words_are_modules: bool,
+}
+
+impl Finder {
+    fn scan(&mut self, tokens: TokenStream, mut test_only: bool) {
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        let mut attributes: Vec<Meta> = Vec::new();
+        for (at, token) in tokens.iter().enumerate() {
+            let back = |steps: usize| at.checked_sub(steps).map(|at| &tokens[at]);
+            let test = test_only || attributes.iter().any(marks_test);
+            match token {
+                TokenTree::Group(group) if is_punct(back(1), '#') => {
+                    attributes.extend(syn::parse2(group.stream()))
+                }
+                TokenTree::Group(group) if is_punct(back(1), '!') && is_punct(back(2), '#') => {
+                    test_only |= syn::parse2(group.stream()).is_ok_and(|meta| marks_test(&meta));
+                }
+                TokenTree::Group(group) => {
+                    match (back(3), back(2), back(1)) {
+                        (_, keyword, Some(TokenTree::Ident(name))) if is_word(keyword, "mod") => {
+                            self.enter(name, &attributes);
+                            self.scan(group.stream(), test);
+                            self.leave();
+                        }
+                        (keyword, _, Some(TokenTree::Ident(name)))
+                            if is_word(keyword, "macro_rules") =>
+                        {
+                            let outer = self.in_macro.replace(name.to_string());
+                            self.scan(group.stream(), test);
+                            self.in_macro = outer;
+                        }
+                        (_, Some(TokenTree::Ident(name)), bang) if is_punct(bang, '!') => {
+                            self.call(name, group.stream(), test)
+                        }
+                        _ => self.scan(group.stream(), test),
+                    }
+                    if group.delimiter() == Delimiter::Brace {
+                        attributes.clear();
+                    }
+                }
+                TokenTree::Ident(name) => {
+                    let ends = is_punct(tokens.get(at + 1), ';');
+                    if ends && is_word(back(1), "mod")
+                        || self.words_are_modules && name != "pub" && name != "mod"
+                    {
+                        self.enter(name, &attributes);
+                        self.report(Target::Module(self.levels.clone()), test);
+                        self.leave();
+                    } else if ends && is_punct(back(1), '$') && is_word(back(2), "mod") {
+                        self.declaring_macros.extend(self.in_macro.clone());
+                    }
+                }
+                _ if is_punct(Some(token), ';') => attributes.clear(),
+                _ => {}
+            }
+        }
+    }
+
+    fn call(&mut self, name: &syn::Ident, arguments: TokenStream, test_only: bool) {
+        if name == "include"
+            && let Some(TokenTree::Literal(literal)) = arguments.clone().into_iter().next()
+            && let syn::Lit::Str(path) = syn::Lit::new(literal)
+        {
+            return self.report(Target::Included(path.value()), test_only);
+        }
+        let declares = self.declaring_macros.iter().any(|known| name == known);
+        let outer = std::mem::replace(&mut self.words_are_modules, declares);
+        self.scan(arguments, test_only);
+        self.words_are_modules = outer;
+    }
+
+    fn report(&mut self, target: Target, test_only: bool) {
+        self.found.push(ModuleRef {
+            module_path: self.names.clone(),
+            test_only,
+            target,
+        });
+    }
+
+    fn enter(&mut self, name: &syn::Ident, attributes: &[Meta]) {
+        let name = name.unraw().to_string();
+        let always = attributes.iter().any(|meta| meta.path().is_ident("path"));
+        self.levels.push(Level {
+            name: (!always).then(|| name.clone()),
+            paths: paths(attributes),
+        });
+        self.names.push(name);
+    }
+
+    fn leave(&mut self) {
+        self.levels.pop();
+        self.names.pop();
+    }
+}
+
+/// The values of all `path = ".."`, also under `cfg_attr`.
+fn paths(attributes: &[Meta]) -> Vec<String> {
+    let of = |meta: &Meta| match meta {
+        Meta::NameValue(pair) if pair.path.is_ident("path") => match &pair.value {
+            syn::Expr::Lit(syn::ExprLit {
+                lit: syn::Lit::Str(path),
+                ..
+            }) => vec![path.value()],
+            _ => Vec::new(),
+        },
+        _ => cfg_attr(meta).map_or_else(Vec::new, |(_, inner)| paths(&inner)),
+    };
+    attributes.iter().flat_map(of).collect()
+}
