@@ -6,9 +6,10 @@ use crate::paths;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::process::Command;
 
-const SOURCES: [(&str, &str); 5] = [
+const SOURCES: [(&str, &str); 6] = [
     ("lib.rs", include_str!("../../runtime/lib.rs")),
     ("attach.rs", include_str!("../../runtime/attach.rs")),
+    ("iterators.rs", include_str!("../../runtime/iterators.rs")),
     ("layout.rs", include_str!("../../runtime/layout.rs")),
     ("map.rs", include_str!("../../runtime/map.rs")),
     ("probes.rs", include_str!("../../runtime/probes.rs")),

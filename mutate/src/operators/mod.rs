@@ -1,38 +1,50 @@
-#![allow(missing_docs)]
+//! The mutation operators: which small edits of a file count as mutants, and what they are called.
+
+mod basic;
+mod bindings;
+mod names;
+mod set;
+mod skip;
+mod slips;
+mod values;
+mod walk;
+mod wording;
+
+pub use set::{Operators, UnknownOperator};
+
 use mergelens_instrument::{Mutation, Source};
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Operators;
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown operator")]
-pub struct UnknownOperator;
-impl std::str::FromStr for Operators {
-    type Err = UnknownOperator;
-    fn from_str(_: &str) -> Result<Self, UnknownOperator> {
-        Ok(Operators)
-    }
-}
-impl std::fmt::Display for Operators {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("default")
-    }
-}
+
+/// One small edit that the tests ought to notice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mutant {
+    /// Hex digits that stay the same when other functions change.
     pub id: String,
+    /// Such as `src/lib.rs:99:14: replace == with != in jaro`; cargo-mutants' name for it, if it has one.
     pub name: String,
+    /// The file, as it was given.
     pub file: String,
+    /// The line where the edit starts, from 1.
     pub line: u32,
+    /// The column there, in characters from 1.
     pub column: u32,
+    /// The function or constant that holds it, such as `merge::Window::grow`.
     pub function: String,
+    /// The operator that made it.
     pub operator: &'static str,
+    /// The text that it replaces.
     pub original: String,
+    /// The edit.
     pub mutation: Mutation,
 }
+
+/// A file's mutants, in source order. `module_path` is the file's module, empty at a crate's root.
 pub fn find_mutants(
-    _source: &Source,
-    _file: &str,
-    _module_path: &str,
-    _operators: &Operators,
+    source: &Source,
+    file: &str,
+    module_path: &str,
+    operators: &Operators,
 ) -> Vec<Mutant> {
-    Vec::new()
+    let mut mutants = walk::Finder::run(source, file, module_path, operators);
+    mutants.sort_by_key(|mutant| mutant.mutation.range.start);
+    mutants
 }

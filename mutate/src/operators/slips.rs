@@ -1,0 +1,390 @@
+//! The operators beyond cargo-mutants' own: slips that people make. Each mutant that does not compile
+//! costs build time, so they hold back where that is likely.
+
+use super::bindings::Start;
+use super::set::Operator;
+use super::walk::Finder;
+use super::wording::brief;
+use mergelens_instrument::syntax::{
+    bytes, has_let, is_lazy, is_settled, last_name, macro_name, range, statement_attributes,
+    statement_range,
+};
+use mergelens_instrument::{Change, Mutation};
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Lit, RangeLimits, Stmt};
+
+/// Methods that are mistaken for each other, with how many arguments they take if that tells them
+/// from others of the same name.
+const PAIRS: [(&str, &str, Option<usize>); 14] = [
+    ("min", "max", None),
+    ("min_by", "max_by", Some(1)),
+    ("min_by_key", "max_by_key", Some(1)),
+    ("first", "last", Some(0)),
+    ("first_mut", "last_mut", Some(0)),
+    ("any", "all", Some(1)),
+    ("is_some", "is_none", Some(0)),
+    ("is_ok", "is_err", Some(0)),
+    ("take", "skip", Some(1)),
+    ("take_while", "skip_while", Some(1)),
+    ("starts_with", "ends_with", Some(1)),
+    ("strip_prefix", "strip_suffix", Some(1)),
+    ("trim_start", "trim_end", Some(0)),
+    ("push_front", "push_back", Some(1)),
+];
+
+/// Methods that give an iterator, which has `last` but no `first`.
+const ITERATORS: [&str; 12] = [
+    "bytes",
+    "chars",
+    "cloned",
+    "copied",
+    "filter",
+    "into_iter",
+    "iter",
+    "lines",
+    "map",
+    "rev",
+    "split",
+    "take_while",
+];
+
+/// Calls that end a value's or the program's life, so that what follows may rely on it.
+const ENDINGS: [&str; 6] = [
+    "abort",
+    "drop",
+    "exit",
+    "forget",
+    "resume_unwind",
+    "unreachable_unchecked",
+];
+
+impl Finder<'_> {
+    pub(super) fn slips(&mut self, expr: &Expr) {
+        match expr {
+            Expr::If(choice) => self.condition(&choice.cond, &["true", "false"]),
+            // A loop that is always true can only hang or crash.
+            Expr::While(repeat) => self.condition(&repeat.cond, &["false"]),
+            Expr::Binary(pair) => self.operator(pair),
+            Expr::Lit(literal) if !self.context.in_table => self.literal(&literal.lit),
+            Expr::Range(bounds) if bounds.end.is_some() => {
+                let other = if matches!(bounds.limits, RangeLimits::HalfOpen(_)) {
+                    "..="
+                } else {
+                    ".."
+                };
+                self.replace(
+                    Operator::Range,
+                    Change::Retyped,
+                    bytes(&bounds.limits),
+                    other,
+                );
+            }
+            // A label may be a block's, which cannot be continued.
+            Expr::Break(jump)
+                if jump.expr.is_none()
+                    && !jump.label.as_ref().is_some_and(|label| {
+                        self.source.text().contains(&format!("{label}: {{"))
+                    }) =>
+            {
+                self.replace(
+                    Operator::Jump,
+                    Change::Expression,
+                    bytes(&jump.break_token),
+                    "continue",
+                );
+            }
+            Expr::Continue(jump) if !self.context.loop_needs_value => self.replace(
+                Operator::Jump,
+                Change::Expression,
+                bytes(&jump.continue_token),
+                "break",
+            ),
+            Expr::MethodCall(call) => {
+                let iterates = matches!(&*call.receiver, Expr::MethodCall(inner) if ITERATORS.iter().any(|name| inner.method == name));
+                if !(iterates && call.method == "last") {
+                    self.paired(&call.method, call.args.len());
+                }
+                self.swap_arguments(&call.method.to_string(), &call.args);
+            }
+            Expr::Call(call) => {
+                let function = if let Expr::Path(function) = &*call.func {
+                    function.path.segments.last()
+                } else {
+                    None
+                };
+                let name = function
+                    .map(|last| last.ident.to_string())
+                    .unwrap_or_default();
+                // A bare `min` may be imported without its twin.
+                if let (Expr::Path(path), Some(last), "min" | "max") =
+                    (&*call.func, function, name.as_str())
+                    && (path.path.segments.len() > 1
+                        || ["min(", "max("].iter().all(|call| self.calls_bare(call)))
+                {
+                    self.paired(&last.ident, call.args.len());
+                }
+                self.swap_arguments(&name, &call.args);
+            }
+            Expr::Path(name) => self.other_names(name, false),
+            Expr::Field(access) => self.other_fields(access),
+            _ => {}
+        }
+    }
+
+    fn calls_bare(&self, call: &str) -> bool {
+        let text = self.source.text();
+        text.match_indices(call)
+            .any(|(at, _)| text[..at].ends_with([' ', '(']))
+    }
+
+    fn condition(&mut self, condition: &Expr, values: &[&str]) {
+        if has_let(condition) || is_settled(condition) {
+            return;
+        }
+        let text = self.text(range(condition));
+        let edit = |replacement: String| Mutation {
+            range: range(condition),
+            replacement,
+            change: Change::Expression,
+        };
+        for value in values {
+            self.offer(
+                Operator::Condition,
+                format!("replace condition {} with {value}", brief(text)),
+                edit(value.to_string()),
+            );
+        }
+        self.offer(
+            Operator::Negation,
+            format!("negate condition {}", brief(text)),
+            edit(format!("!({text})")),
+        );
+    }
+
+    fn operator(&mut self, pair: &syn::ExprBinary) {
+        let token = bytes(&pair.op);
+        match self.text(token.clone()) {
+            "<=" => self.replace(Operator::Boundary, Change::Operator, token, "<"),
+            ">=" => self.replace(Operator::Boundary, Change::Operator, token, ">"),
+            "+=" | "-=" | "*=" | "|=" | "&=" | "^=" => {
+                self.replace(Operator::Assignment, Change::Operator, token, "=")
+            }
+            operator if is_lazy(&pair.op) => {
+                let neutral = if operator == "&&" { "true" } else { "false" };
+                let is_chain = |operand: &Expr| matches!(operand, Expr::Binary(inner) if std::mem::discriminant(&inner.op) == std::mem::discriminant(&pair.op));
+                for operand in [&*pair.left, &*pair.right].into_iter().filter(|operand| {
+                    !is_chain(operand) && !has_let(operand) && !is_settled(operand)
+                }) {
+                    self.replace(
+                        Operator::Operand,
+                        Change::Expression,
+                        range(operand),
+                        neutral,
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn literal(&mut self, literal: &Lit) {
+        let token = literal.span().byte_range();
+        match literal {
+            Lit::Int(integer) if !integer.suffix().starts_with('f') => {
+                let Ok(value) = integer.base10_parse::<u128>() else {
+                    return;
+                };
+                let before = self.source.text()[..token.start].trim_end();
+                // The compiler refuses a division by zero, and a literal too large for its type.
+                let lower = value.checked_sub(1).filter(|&lower| {
+                    lower != 0 || !before.trim_end_matches('=').ends_with(['/', '%'])
+                });
+                let higher = value.checked_add(1).filter(|&higher| {
+                    !(higher.is_power_of_two()
+                        && matches!(higher.ilog2(), 7 | 8 | 15 | 16 | 31 | 32 | 63 | 64 | 127))
+                });
+                for other in [higher, lower].into_iter().flatten() {
+                    let digits = match self.text(token.clone()).get(..2) {
+                        Some("0x") => format!("{other:#x}"),
+                        Some("0b") => format!("{other:#b}"),
+                        Some("0o") => format!("{other:#o}"),
+                        _ => other.to_string(),
+                    };
+                    self.replace(
+                        Operator::Integer,
+                        Change::Expression,
+                        token.clone(),
+                        &(digits + integer.suffix()),
+                    );
+                }
+            }
+            Lit::Bool(truth) => self.replace(
+                Operator::Boolean,
+                Change::Expression,
+                token,
+                if truth.value { "false" } else { "true" },
+            ),
+            Lit::Str(text) => self.replace(
+                Operator::String,
+                Change::Expression,
+                token,
+                if text.value().is_empty() {
+                    "\"xyzzy\""
+                } else {
+                    "\"\""
+                },
+            ),
+            _ => {}
+        }
+    }
+
+    fn paired(&mut self, name: &syn::Ident, arguments: usize) {
+        for (one, other, _) in PAIRS
+            .iter()
+            .filter(|(.., count)| count.is_none_or(|count| count == arguments))
+        {
+            if name == one || name == other {
+                let change = if one.starts_with("take") {
+                    Change::Retyped
+                } else {
+                    Change::Expression
+                };
+                self.replace(
+                    Operator::Method,
+                    change,
+                    bytes(name),
+                    if name == one { other } else { one },
+                );
+            }
+        }
+    }
+
+    /// Deletes a call or an assignment. `following` are the statements after it in its block.
+    pub(super) fn statement_deletion(&mut self, statement: &Stmt, following: &[Stmt]) {
+        let deletable = match statement {
+            _ if !self.wants(Operator::Statement)
+                || !statement_attributes(statement).is_empty() =>
+            {
+                false
+            }
+            Stmt::Expr(expr, Some(_)) => self.can_go(expr, following),
+            Stmt::Macro(call) => call.semi_token.is_some() && is_output(&call.mac),
+            _ => false,
+        };
+        if deletable {
+            let range = statement_range(statement);
+            let what = format!(
+                "delete statement {}",
+                brief(self.text(range.start..range.end - 1))
+            );
+            self.offer(
+                Operator::Statement,
+                what,
+                Mutation {
+                    range,
+                    replacement: String::new(),
+                    change: Change::Statement,
+                },
+            );
+        }
+    }
+
+    fn can_go(&self, expr: &Expr, following: &[Stmt]) -> bool {
+        match expr {
+            Expr::Try(syn::ExprTry { expr: inner, .. })
+            | Expr::Await(syn::ExprAwait { base: inner, .. }) => self.can_go(inner, following),
+            Expr::Macro(call) => is_output(&call.mac),
+            Expr::Binary(pair) => !is_lazy(&pair.op),
+            Expr::Assign(assignment) => match &*assignment.left {
+                Expr::Tuple(targets) => targets
+                    .elems
+                    .iter()
+                    .all(|target| !self.is_needed_by(target, expr)),
+                target => !self.is_needed_by(target, expr),
+            },
+            Expr::MethodCall(call) => {
+                let mut root = &*call.receiver;
+                while let Expr::MethodCall(inner) = root {
+                    root = &inner.receiver;
+                }
+                !call.method.to_string().contains("reserve")
+                    && call.method != "shrink_to_fit"
+                    && !self.is_needed_by(root, expr)
+            }
+            Expr::Call(call) => match &*call.func {
+                Expr::Path(function) => {
+                    let name = last_name(&function.path);
+                    let may_diverge = following.is_empty()
+                        && ["panic", "fail", "fatal"]
+                            .iter()
+                            .any(|word| name.contains(word));
+                    !ENDINGS.contains(&name.as_str()) && !may_diverge
+                }
+                _ => true,
+            },
+            _ => false,
+        }
+    }
+
+    /// Whether a variable may owe its first value, or its type, to this statement alone. A switch
+    /// keeps the statement in the code, so it would not show that the plain edit has no type.
+    fn is_needed_by(&self, target: &Expr, statement: &Expr) -> bool {
+        let Expr::Path(path) = target else {
+            return false;
+        };
+        let Some(variable) = path
+            .path
+            .get_ident()
+            .and_then(|name| self.bindings.get(&name.to_string()))
+        else {
+            return false;
+        };
+        let Start::Open(declared) = variable.start else {
+            return variable.start == Start::Unset;
+        };
+        let (text, own) = (self.source.text(), range(statement));
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        let uses = text[declared..]
+            .match_indices(&variable.name)
+            .map(|(at, name)| (declared + at, declared + at + name.len()));
+        let mut others = uses.filter(|&(start, end)| {
+            !own.contains(&start)
+                && !text[..start].ends_with(is_word)
+                && !text[end..].starts_with(is_word)
+        });
+        // The first other use must fill it too, or hand it on whole to something of a known type.
+        !others.next().is_some_and(|(start, end)| {
+            let rest = text[end..].trim_start();
+            let fills = [".push", ".insert(", "= Some("]
+                .iter()
+                .any(|filling| rest.starts_with(filling));
+            fills
+                || rest.starts_with([')', '}', ',', ';'])
+                    && !text[..start].trim_end().ends_with(['&', '='])
+        })
+    }
+}
+
+fn is_output(call: &syn::Macro) -> bool {
+    matches!(
+        macro_name(call).as_str(),
+        "print" | "println" | "write" | "writeln"
+    )
+}
+
+/// Whether a loop's body has a `break` of its own with no value.
+pub(super) fn has_bare_break(body: &Block) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Break(jump) => self.0 |= jump.expr.is_none(),
+                Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => {}
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+    let mut search = Search(false);
+    search.visit_block(body);
+    search.0
+}

@@ -1,0 +1,494 @@
+//! Walks a file, keeps out of what is not to be mutated, and names the mutants that operators offer.
+
+use super::Mutant;
+use super::bindings::Bindings;
+use super::set::{Operator, Operators};
+use super::skip::{Markers, excludes};
+use super::wording::{brief, spell};
+use mergelens_instrument::syntax::{self, Use, bytes, last_name, macro_name, statement_range};
+use mergelens_instrument::{Change, Mutation, Source};
+use quote::ToTokens;
+use std::collections::HashMap;
+use std::ops::Range;
+use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, Expr, Signature, Stmt};
+
+/// Calls whose arguments only say how much room to set aside.
+const CAPACITY_HINTS: [&str; 6] = [
+    "reserve",
+    "reserve_exact",
+    "shrink_to",
+    "try_reserve",
+    "try_reserve_exact",
+    "with_capacity_and_hasher",
+];
+/// An array with more elements than this is a table: data, whose literals are left alone.
+const TABLE: usize = 8;
+const ID_DIGITS: usize = 10;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Context {
+    /// Where cargo-mutants does not go, in the arguments of a macro.
+    in_macro: bool,
+    /// Where only cargo-mutants' own operators go.
+    only_basic: bool,
+    pub(super) in_table: bool,
+    /// In a `loop` that never ends without a value, where a bare `break` would not compile.
+    pub(super) loop_needs_value: bool,
+}
+
+pub(super) struct Finder<'a> {
+    pub(super) source: &'a Source,
+    file: &'a str,
+    operators: &'a Operators,
+    markers: Markers,
+    pub(super) context: Context,
+    pub(super) bindings: Bindings,
+    /// The enclosing items as they appear in `Mutant::function`.
+    path: Vec<String>,
+    /// The same in cargo-mutants' spelling, from the top of the file, and the innermost function's.
+    titles: Vec<String>,
+    pub(super) title: Option<String>,
+    /// How many mutants have had each hash so far.
+    seen: HashMap<blake3::Hash, u32>,
+    found: Vec<Mutant>,
+}
+
+impl<'a> Finder<'a> {
+    pub(super) fn run(
+        source: &'a Source,
+        file: &'a str,
+        module_path: &str,
+        operators: &'a Operators,
+    ) -> Vec<Mutant> {
+        let mut finder = Finder {
+            source,
+            file,
+            operators,
+            markers: Markers::new(source),
+            context: Context::default(),
+            bindings: Bindings::default(),
+            path: module_path
+                .split("::")
+                .filter(|name| !name.is_empty())
+                .map(String::from)
+                .collect(),
+            titles: Vec::new(),
+            title: None,
+            seen: HashMap::new(),
+            found: Vec::new(),
+        };
+        if !excludes(&source.syntax().attrs) {
+            finder.visit_file(source.syntax());
+        }
+        finder.found
+    }
+
+    pub(super) fn text(&self, range: Range<usize>) -> &'a str {
+        &self.source.text()[range]
+    }
+
+    pub(super) fn wants(&self, operator: Operator) -> bool {
+        self.operators.has(operator) && (operator.is_basic() || !self.context.only_basic)
+    }
+
+    /// Offers a mutant that is named after its old and new text.
+    pub(super) fn replace(
+        &mut self,
+        operator: Operator,
+        change: Change,
+        range: Range<usize>,
+        replacement: &str,
+    ) {
+        if !self.wants(operator) {
+            return;
+        }
+        let (old, new) = (brief(self.text(range.clone())), brief(replacement));
+        let what = if new.is_empty() {
+            format!("delete {old}")
+        } else {
+            format!("replace {old} with {new}")
+        };
+        self.offer(
+            operator,
+            what,
+            Mutation {
+                range,
+                replacement: replacement.to_owned(),
+                change,
+            },
+        );
+    }
+
+    pub(super) fn offer(&mut self, operator: Operator, mut what: String, mut mutation: Mutation) {
+        let (line, column) = self.source.position(mutation.range.start);
+        // Beyond cargo-mutants' list, a mutant is not worth a build of its own.
+        let optional = !operator.is_basic() || self.context.in_macro;
+        if !self.wants(operator)
+            || self.markers.lines.contains(&line) && mutation.change != Change::Body
+            || optional && !self.source.can_switch(&mutation)
+        {
+            return;
+        }
+        if let Some(title) = self
+            .title
+            .as_ref()
+            .filter(|_| mutation.change != Change::Body)
+        {
+            what += &format!(" in {title}");
+        }
+        keep_apart(&mut mutation, self.source.text());
+        let function = self.path.join("::");
+        let place = if self.context.in_macro { "macro" } else { "" };
+        let hash = blake3::hash(
+            [self.file, &function, operator.name(), &what, place]
+                .join("\0")
+                .as_bytes(),
+        );
+        let count = self
+            .seen
+            .entry(hash)
+            .and_modify(|count| *count += 1)
+            .or_default();
+        self.found.push(Mutant {
+            id: blake3::keyed_hash(hash.as_bytes(), &count.to_le_bytes()).to_hex()[..ID_DIGITS]
+                .to_owned(),
+            name: format!("{}:{line}:{column}: {what}", self.file),
+            file: self.file.to_owned(),
+            line,
+            column,
+            function,
+            operator: operator.name(),
+            original: self.text(mutation.range.clone()).to_owned(),
+            mutation,
+        });
+    }
+
+    /// Whether a node is excluded by its attributes or by a comment before it.
+    pub(super) fn skips(&self, attributes: &[Attribute], node: &impl ToTokens) -> bool {
+        excludes(attributes)
+            || self.markers.any_alone() && {
+                let start = bytes(node).start;
+                let outer = attributes
+                    .iter()
+                    .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));
+                let own = node
+                    .to_token_stream()
+                    .into_iter()
+                    .map(|token| token.span().byte_range().start)
+                    .find(|&at| outer.is_none_or(|last| at >= bytes(last).end));
+                self.markers.precedes(start..=own.unwrap_or(start))
+            }
+    }
+
+    fn inside(&mut self, name: String, title: Option<String>, walk: impl FnOnce(&mut Self)) {
+        let depth = self.titles.len();
+        self.path.push(name);
+        self.titles.extend(title);
+        walk(self);
+        self.titles.truncate(depth);
+        self.path.pop();
+    }
+
+    pub(super) fn within(&mut self, context: Context, walk: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.context, context);
+        walk(self);
+        self.context = outer;
+    }
+
+    fn function(&mut self, signature: &Signature, body: &Block) {
+        let line = |offset| self.source.position(offset).0;
+        let mut head = line(bytes(&signature.fn_token).start)
+            ..=line(body.brace_token.span.open().byte_range().start);
+        if matches!(signature.safety, syn::Safety::Unsafe(_))
+            || body.stmts.is_empty()
+            || head.any(|line| self.markers.lines.contains(&line))
+        {
+            return;
+        }
+        let name = self.text(bytes(&signature.ident)).to_owned();
+        self.inside(name.clone(), Some(name), |finder| {
+            let outer = (
+                finder.title.replace(finder.titles.join("::")),
+                std::mem::replace(&mut finder.bindings, Bindings::of(signature)),
+            );
+            finder.function_values(signature, body);
+            finder.visit_signature(signature);
+            finder.visit_block(body);
+            (finder.title, finder.bindings) = outer;
+        });
+    }
+
+    fn method(&mut self, signature: &Signature, body: &Block) {
+        if signature.ident != "new" || self.operators.has(Operator::Constructors) {
+            self.function(signature, body);
+        }
+    }
+
+    fn constant(&mut self, name: &syn::Ident, walk: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.bindings);
+        self.inside(self.text(bytes(name)).to_owned(), None, walk);
+        self.bindings = outer;
+    }
+}
+
+/// Adds a space where the new text would run into its neighbour: `a-*b` must not become `a/*b`.
+fn keep_apart(mutation: &mut Mutation, text: &str) {
+    let joins = |left: Option<char>, right: Option<char>| {
+        let both = |class: fn(char) -> bool| left.is_some_and(class) && right.is_some_and(class);
+        both(|c| c.is_alphanumeric() || c == '_') || both(|c| "+-*/%<>=&|^!".contains(c))
+    };
+    let (before, after) = (
+        text[..mutation.range.start].chars().next_back(),
+        text[mutation.range.end..].chars().next(),
+    );
+    if joins(mutation.replacement.chars().next_back().or(before), after) {
+        mutation.replacement.push(' ');
+    }
+    if joins(before, mutation.replacement.chars().next()) {
+        mutation.replacement.insert(0, ' ');
+    }
+}
+
+impl Visit<'_> for Finder<'_> {
+    fn visit_attribute(&mut self, _: &Attribute) {}
+
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        if !self.skips(&item.attrs, item) {
+            let name = item.ident.unraw().to_string();
+            self.inside(name.clone(), Some(name), |finder| {
+                visit::visit_item_mod(finder, item)
+            });
+        }
+    }
+
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        let title = match &item.trait_ {
+            Some((path, _))
+                if last_name(path) == "Default" && !self.operators.has(Operator::Constructors) =>
+            {
+                return;
+            }
+            Some((path, _)) => format!("<impl {} for {}>", spell(path), spell(&item.self_ty)),
+            None => spell(&item.self_ty),
+        };
+        if !self.skips(&item.attrs, item) {
+            let name = syntax::type_name(&item.self_ty, self.source.text());
+            self.inside(name, Some(title), |finder| {
+                visit::visit_item_impl(finder, item)
+            });
+        }
+    }
+
+    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
+        if !self.skips(&item.attrs, item) {
+            let name = item.ident.to_string();
+            self.inside(name.clone(), Some(name), |finder| {
+                visit::visit_item_trait(finder, item)
+            });
+        }
+    }
+
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        if !self.skips(&item.attrs, item) {
+            self.function(&item.sig, &item.block);
+        }
+    }
+
+    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
+        if !self.skips(&item.attrs, item) {
+            self.method(&item.sig, &item.block);
+        }
+    }
+
+    fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
+        if let Some(body) = item
+            .default
+            .as_ref()
+            .filter(|_| !self.skips(&item.attrs, item))
+        {
+            self.method(&item.sig, body);
+        }
+    }
+
+    fn visit_item_const(&mut self, item: &syn::ItemConst) {
+        if !self.skips(&item.attrs, item) {
+            self.constant(&item.ident, |finder| visit::visit_item_const(finder, item));
+        }
+    }
+
+    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
+        if !self.skips(&item.attrs, item) {
+            self.constant(&item.ident, |finder| {
+                visit::visit_impl_item_const(finder, item)
+            });
+        }
+    }
+
+    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
+        if !self.skips(&item.attrs, item) {
+            self.constant(&item.ident, |finder| visit::visit_item_static(finder, item));
+        }
+    }
+
+    fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
+        if !self.skips(&item.attrs, item) {
+            visit::visit_item_enum(self, item);
+        }
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        let depth = self.bindings.depth();
+        for (index, statement) in block.stmts.iter().enumerate() {
+            if matches!(statement, Stmt::Item(_))
+                || !self.skips(syntax::statement_attributes(statement), statement)
+            {
+                self.statement_deletion(statement, &block.stmts[index + 1..]);
+                self.visit_stmt(statement);
+            }
+            if let Stmt::Local(local) = statement {
+                self.bindings.declare(local, statement_range(statement).end);
+            }
+        }
+        self.bindings.truncate(depth);
+    }
+
+    fn visit_arm(&mut self, arm: &syn::Arm) {
+        if !self.skips(&arm.attrs, arm) {
+            let depth = self.bindings.depth();
+            self.bindings.bind(syntax::pattern_and_guard(arm).0);
+            visit::visit_arm(self, arm);
+            self.bindings.truncate(depth);
+        }
+    }
+
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        match &field.expr {
+            _ if self.skips(&field.attrs, field) => {}
+            Expr::Path(name) if field.colon_token.is_none() => self.other_names(name, true),
+            value => self.visit_expr(value),
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let name = macro_name(call);
+        let logs = name.starts_with("debug_") || name.starts_with("eprint") || name == "dbg";
+        let panics = matches!(
+            name.as_str(),
+            "panic" | "unreachable" | "todo" | "unimplemented"
+        );
+        if logs || panics || !self.operators.has(Operator::MacroArguments) {
+            return;
+        }
+        self.within(
+            Context {
+                in_macro: true,
+                ..self.context
+            },
+            |finder| {
+                let arguments = syntax::arguments(call).unwrap_or_default();
+                finder.context.in_table |= arguments.len() > TABLE;
+                for argument in arguments
+                    .iter()
+                    .filter(|argument| !matches!(argument.usage, Use::Format | Use::OnFailure))
+                {
+                    finder.visit_expr(&argument.expr);
+                }
+            },
+        );
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        let called = match expr {
+            Expr::MethodCall(call) => call.method.to_string(),
+            Expr::Call(syn::ExprCall { func, .. }) => match &**func {
+                Expr::Path(function) => last_name(&function.path),
+                _ => String::new(),
+            },
+            _ => String::new(),
+        };
+        if excludes(syntax::attributes(expr)) || called == "with_capacity" {
+            return;
+        }
+        let mut context = self.context;
+        context.only_basic |= CAPACITY_HINTS.contains(&called.as_str());
+        match expr {
+            Expr::Array(array) => context.in_table |= array.elems.len() > TABLE,
+            Expr::Loop(body) => {
+                context.loop_needs_value = !super::slips::has_bare_break(&body.body)
+            }
+            Expr::While(_) | Expr::ForLoop(_) => context.loop_needs_value = false,
+            _ => {}
+        }
+        self.within(context, |finder| {
+            finder.basic(expr);
+            finder.slips(expr);
+            finder.descend(expr);
+        });
+    }
+}
+
+impl Finder<'_> {
+    /// Visits an expression's parts, each with the variables that it can see.
+    fn descend(&mut self, expr: &Expr) {
+        let depth = self.bindings.depth();
+        match expr {
+            Expr::Let(test) => {
+                self.visit_expr(&test.expr);
+                return self.bindings.bind(&test.pat);
+            }
+            // What a `let` binds stays in scope along its chain.
+            Expr::Binary(_) => return visit::visit_expr(self, expr),
+            Expr::If(choice) => {
+                self.visit_expr(&choice.cond);
+                self.visit_block(&choice.then_branch);
+                self.bindings.truncate(depth);
+                choice
+                    .else_branch
+                    .iter()
+                    .for_each(|(_, otherwise)| self.visit_expr(otherwise));
+            }
+            Expr::ForLoop(each) => {
+                self.visit_expr(&each.expr);
+                self.bindings.bind(&each.pat);
+                self.visit_block(&each.body);
+            }
+            Expr::Closure(closure) => {
+                self.bindings.enclose(closure.body.to_token_stream());
+                closure
+                    .inputs
+                    .iter()
+                    .for_each(|input| self.bindings.bind(input));
+                self.visit_expr(&closure.body);
+            }
+            Expr::Async(block) => {
+                self.bindings.enclose(block.block.to_token_stream());
+                self.visit_block(&block.block);
+            }
+            // A message for a panic, like logging, is nothing that tests should pin down.
+            Expr::MethodCall(call) if call.method == "expect" => {
+                self.visit_expr(&call.receiver);
+                self.within(
+                    Context {
+                        only_basic: true,
+                        ..self.context
+                    },
+                    |finder| {
+                        call.args
+                            .iter()
+                            .for_each(|message| finder.visit_expr(message))
+                    },
+                );
+            }
+            // The target of a plain assignment is often being given its first value.
+            Expr::Assign(assignment)
+                if matches!(*assignment.left, Expr::Path(_) | Expr::Tuple(_)) =>
+            {
+                self.visit_expr(&assignment.right)
+            }
+            _ => visit::visit_expr(self, expr),
+        }
+        self.bindings.truncate(depth);
+    }
+}
