@@ -545,7 +545,12 @@ impl Composer<'_> {
                         from = displayed + self.dice.between(0, 1);
                     }
                 }
-                Manner::During(from.max(self.free_since[client.index()]).min(time))
+                from = from.max(self.free_since[client.index()]).min(time);
+                if from == time && self.allowed.has(Level::At) {
+                    Manner::At
+                } else {
+                    Manner::During(from)
+                }
             }
             Some(Level::Before) => Manner::Before,
             _ => Manner::At,

@@ -1,12 +1,14 @@
 //! Cuts a failing scenario down, working its expectations out afresh for each candidate.
 
+use std::collections::BTreeSet;
+
 use mergelens_reduce::{Outcome, ddmin};
 
 use crate::model::World;
 use crate::parameters::{DEFAULT_PULL_RATE, Rules};
 use crate::plan::{Act, Manner, Plan, Stimulus};
 use crate::script::Script;
-use crate::words::{Client, Section};
+use crate::words::{Client, Section, Time};
 
 /// Pairs of stimuli are only tried in lists up to this long, as their number is quadratic.
 const PAIRS_UP_TO: usize = 12;
@@ -31,6 +33,7 @@ pub fn shrink(script: &Script, still_fails: impl FnMut(&Script) -> bool) -> Scri
     loop {
         let size = (search.best.stimuli(), search.best.collaborators());
         search.drop_stimuli();
+        search.shorten_history();
         search.drop_collaborators();
         search.simplify();
         if size == (search.best.stimuli(), search.best.collaborators()) {
@@ -48,6 +51,7 @@ struct Search<F> {
 impl<F: FnMut(&Script) -> bool> Search<F> {
     /// The script for `plan`, if that can happen and still fails.
     fn attempt(&mut self, mut plan: Plan) -> Option<Script> {
+        plan.stimuli.sort_by_key(|stimulus| stimulus.time);
         plan.pair_stops(plan.stimuli.last().map_or(0, |last| last.time));
         if plan.check().is_err() || (plan.parameters.is_open() && !World::play(&plan).certain) {
             return None;
@@ -103,6 +107,40 @@ impl<F: FnMut(&Script) -> bool> Search<F> {
         }
     }
 
+    /// A long history often matters only for the conflict that it leaves, so that no part of it
+    /// can go alone. This replaces it with one edit for each version in that conflict.
+    fn shorten_history(&mut self) {
+        let whole = self.best.plan.clone();
+        for cut in (2..whole.stimuli.len()).rev() {
+            let (history, rest) = whole.stimuli.split_at(cut);
+            let mut world = World::new(&whole.parameters);
+            history.iter().for_each(|stimulus| world.apply(stimulus));
+            world.advance(rest[0].time + whole.parameters.rules.window());
+            let sections: BTreeSet<Section> = rest
+                .iter()
+                .filter_map(|stimulus| stimulus.act.section())
+                .collect();
+            let troubles: Vec<Stimulus> = history
+                .iter()
+                .filter(|stimulus| stimulus.act.section().is_none())
+                .cloned()
+                .collect();
+            for scene in sections
+                .into_iter()
+                .flat_map(|section| scenes(&world, section))
+            {
+                for kept in [&[][..], &troubles] {
+                    let stimuli = [&scene, kept, rest].concat();
+                    if stimuli.len() < whole.stimuli.len()
+                        && self.change(|plan| plan.stimuli = stimuli)
+                    {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
     /// Lets another collaborator do what one did, and takes that one out.
     fn drop_collaborators(&mut self) {
         for gone in (1..=self.best.collaborators() as u8).rev().map(Client) {
@@ -130,6 +168,33 @@ impl<F: FnMut(&Script) -> bool> Search<F> {
             sections.for_each(|section| *section = Section(1));
         });
     }
+}
+
+/// Edits a millisecond apart that lead straight to the global version of `section`: alone, with one of its
+/// pending versions, and with all of them.
+fn scenes(world: &World, section: Section) -> Vec<Vec<Stimulus>> {
+    let versions = world.versions(section);
+    let Some((&global, pending)) = versions.split_first() else {
+        return Vec::new();
+    };
+    let mut choices = vec![vec![global]];
+    choices.extend(pending.iter().map(|version| vec![global, *version]));
+    choices.extend((pending.len() > 1).then(|| versions.clone()));
+    let edit = |((client, text), time): ((Client, &str), Time)| {
+        Stimulus::at(
+            time,
+            Act::Edit {
+                client,
+                section,
+                text: text.to_owned(),
+                to: None,
+            },
+        )
+    };
+    choices
+        .into_iter()
+        .map(|versions| versions.into_iter().zip(0..).map(edit).collect())
+        .collect()
 }
 
 fn plain(stimulus: &mut Stimulus) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 use std::sync::Arc;
 
-use super::server::{Edit, Load, Parcel};
+use super::server::{Edit, Load, Parcel, State};
 use super::{Delay, Moment, MomentId, Stamp, Turn, World};
 use crate::words::{Actor, Choice, Client, Data, Section, Site, StaleEdit, Status, Step, Time};
 
@@ -20,7 +20,7 @@ struct Sight {
 #[derive(Debug)]
 struct Delivery {
     at: MomentId,
-    pages: Vec<(Section, Stamp, Arc<Data>)>,
+    pages: Vec<(Section, State)>,
     mail: Vec<(Section, String)>,
     whole: bool,
 }
@@ -252,7 +252,7 @@ impl World<'_> {
         let pages = self
             .pages
             .iter()
-            .map(|(section, page)| (*section, page.stamp, Arc::clone(&page.data)))
+            .map(|(section, page)| (*section, page.state.clone()))
             .collect();
         let seat = &mut self.seats[client.index()];
         (seat.pulled, seat.owes_pull, seat.owes_refresh) = (self.stamp, false, false);
@@ -288,7 +288,8 @@ impl World<'_> {
             .pop_front_if(|next| self.moments[next.at.0].time <= time)
         {
             self.take_up(delivery.at);
-            for (section, stamp, data) in delivery.pages {
+            for (section, State { stamp, data, root }) in delivery.pages {
+                let first = self.facts.len();
                 let is_new = self
                     .sights(client, section)
                     .last()
@@ -303,6 +304,10 @@ impl World<'_> {
                             data,
                         },
                     );
+                }
+                // The pull may have been due for an earlier update.
+                for fact in &mut self.facts[first..] {
+                    fact.root = fact.root.max(root);
                 }
             }
             for (section, text) in delivery.mail {

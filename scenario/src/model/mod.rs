@@ -60,6 +60,8 @@ pub(crate) struct Moment {
 #[derive(Clone, Debug)]
 pub(crate) struct Fact {
     pub(crate) at: MomentId,
+    /// The last stimulus that it follows from.
+    pub(crate) root: usize,
     pub(crate) site: Site,
     pub(crate) status: Status,
     pub(crate) data: Option<Arc<Data>>,
@@ -337,6 +339,7 @@ impl<'a> World<'a> {
     fn record(&mut self, site: Site, status: Status, data: Option<Arc<Data>>) {
         self.facts.push(Fact {
             at: self.now,
+            root: self.moment(self.now).root,
             site,
             status,
             data,

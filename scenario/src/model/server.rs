@@ -43,8 +43,16 @@ pub(crate) struct Edit {
 #[derive(Debug, Default)]
 pub(super) struct Page {
     places: Vec<Place>,
+    pub(super) state: State,
+}
+
+/// A section as one update left it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct State {
     pub(super) stamp: Stamp,
     pub(super) data: Arc<Data>,
+    /// The stimulus that led to the update.
+    pub(super) root: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -319,13 +327,29 @@ impl World<'_> {
             author: Some(page.places[0].author),
             pending: Some(page.places[1..].iter().map(entry).collect()),
         });
-        (page.stamp, page.data) = (self.stamp, Arc::clone(&data));
+        page.state = State {
+            stamp: self.stamp,
+            data: Arc::clone(&data),
+            root: self.moments[self.now.0].root,
+        };
         self.record(
             Site::server(Step::Update, section),
             Status::Done,
             Some(data),
         );
         self.wake_everyone();
+    }
+
+    /// The author and text of each version that the server holds, the global one first.
+    pub(crate) fn versions(&self, section: Section) -> Vec<(Client, &str)> {
+        let places = self
+            .pages
+            .get(&section)
+            .into_iter()
+            .flat_map(|page| &page.places);
+        places
+            .map(|place| (place.author, self.edits[place.edit].text.as_str()))
+            .collect()
     }
 
     fn wake_everyone(&mut self) {

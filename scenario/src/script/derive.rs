@@ -17,7 +17,8 @@ impl Script {
         let parameters = &plan.parameters;
         let mut responses = vec![Vec::new(); plan.stimuli.len()];
         for fact in sure_facts(&world) {
-            responses[world.moment(fact.at).root].push(fact);
+            // The setup is checked as one, in order of time.
+            responses[if fact.root < setup { 0 } else { fact.root }].push(fact);
         }
         let starts: Vec<usize> = (0..world.moments.len())
             .filter(|id| world.moments[*id].after.is_none())

@@ -1,6 +1,9 @@
 //! The generator, the parser and the judge, played against the subject.
 
 mod generated;
+mod judging;
+mod scripts;
+mod settings;
 
 use mergelens_scenario::{Script, Verdict, judge, requests};
 
