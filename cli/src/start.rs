@@ -13,6 +13,11 @@ pub(crate) trait Program: clap::Parser {
     fn printing(&self) -> &Printing;
     fn run(self, console: &Console) -> anyhow::Result<Status>;
 
+    /// If not, the command is spared the cost of process control, and Ctrl-C simply ends it.
+    fn starts_processes(&self) -> bool {
+        true
+    }
+
     /// The status for a command line that does not parse.
     fn usage_status(_arguments: &[OsString]) -> Status {
         Status::BadInput
@@ -34,8 +39,11 @@ pub(crate) fn main<P: Program>() -> ExitCode {
     };
     let console = Console::new(program.printing());
     let outcome = catch_unwind(AssertUnwindSafe(|| {
-        let _supervisor =
-            mergelens_harness::process::supervise().context("cannot set up process control")?;
+        let _supervisor = program
+            .starts_processes()
+            .then(mergelens_harness::process::supervise)
+            .transpose()
+            .context("cannot set up process control")?;
         program.run(&console)
     }));
     let status = match outcome {

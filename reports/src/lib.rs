@@ -5,6 +5,7 @@
 
 pub mod coverage;
 pub mod markup;
+pub mod merge;
 pub mod scenario;
 pub mod shrinking;
 pub mod terminal;

@@ -2,6 +2,7 @@
 
 mod changes;
 mod isolate;
+mod merge;
 mod scenario;
 mod shrink;
 
@@ -9,6 +10,8 @@ use crate::console::Console;
 use crate::exit::Status;
 use crate::flags::Printing;
 use crate::start::Program;
+use clap::CommandFactory;
+use std::ffi::OsString;
 
 /// Find the line that is wrong when tests fail
 #[derive(clap::Parser)]
@@ -22,6 +25,8 @@ pub(crate) struct Localize {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Merge two versions of a file that started from a common base
+    Merge(merge::Merge),
     /// Find the smallest input that fails in the same way
     Shrink(shrink::Shrink),
     /// Find the closest pair of a passing and a failing input
@@ -37,8 +42,22 @@ impl Program for Localize {
         &self.printing
     }
 
+    fn starts_processes(&self) -> bool {
+        !matches!(self.command, Command::Merge(_))
+    }
+
+    /// Status 1 from `merge` would tell its caller that there is a result with conflicts.
+    fn usage_status(arguments: &[OsString]) -> Status {
+        let names = |word: &&OsString| Self::command().find_subcommand(word).is_some();
+        match arguments.iter().skip(1).find(names) {
+            Some(command) if command == "merge" => merge::TROUBLE,
+            _ => Status::BadInput,
+        }
+    }
+
     fn run(self, console: &Console) -> anyhow::Result<Status> {
         match self.command {
+            Command::Merge(command) => command.run(console),
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),
             Command::Changes(command) => command.run(console),

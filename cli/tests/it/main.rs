@@ -1,6 +1,7 @@
 //! The programs, driven as a user would.
 
 mod changes;
+mod merge;
 mod shrink;
 mod support;
 mod usage;

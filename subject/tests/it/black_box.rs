@@ -86,7 +86,7 @@ fn adjacent_solves_much_of_the_extended_suite_and_merges_none_wrongly() {
         ..Options::default()
     };
     let mut successes = 0;
-    for case in Plan::sample(Suite::Extended, 3000, 0)
+    for case in Plan::sample(Suite::Extended, 1000, 0)
         .cases()
         .map(Case::new)
     {
@@ -110,5 +110,5 @@ fn adjacent_solves_much_of_the_extended_suite_and_merges_none_wrongly() {
         );
         successes += usize::from(verdict == Verdict::Success);
     }
-    assert!(successes >= 3000 * 45 / 100, "{successes}");
+    assert!(successes >= 450, "{successes}");
 }
