@@ -141,7 +141,7 @@ pub(super) fn withdraw_edits(plans: &Plans, errors: &[Diagnostic]) -> Result<boo
         let mut changed = false;
         for (file, errors) in &by_file {
             changed |= plans.edit(file, |plan, first_slot| {
-                drop(plan.withdraw(first_slot, errors))
+                plan.withdraw(first_slot, errors);
             })?;
         }
         if changed {

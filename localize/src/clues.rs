@@ -1,0 +1,188 @@
+//! What each kind of evidence says about each line, for one group of failures.
+
+use crate::{Counts, Formula};
+use mergelens_coverage_data::{Edit, Effect, ElementKind, MutantTrial, Outcome, Place, Run, Switched, TestId};
+use std::collections::{BTreeMap, HashSet};
+
+/// A mutant that makes all of a group's failing tests pass and breaks no passing one, as far as tried.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// The mutant.
+    pub edit: Edit,
+    /// How many failing tests it was tried on.
+    pub fixed: u32,
+    /// How many passing tests it was tried on.
+    pub passing_tried: u32,
+    /// How many passing tests reach it.
+    pub passing_reach: u32,
+}
+
+/// What one mutant did to one group's tests.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact<'a> {
+    pub(crate) trial: &'a MutantTrial,
+    /// The group's failing tests that mutants were tried on, whether or not they reach this one.
+    pub(crate) failing: u32,
+    pub(crate) fixed: u32,
+    pub(crate) advanced: u32,
+    pub(crate) changed: u32,
+    pub(crate) moved: u32,
+    pub(crate) broken: u32,
+    pub(crate) passing_tried: u32,
+}
+
+impl Impact<'_> {
+    pub(crate) fn affected(&self) -> u32 {
+        self.fixed + self.advanced + self.changed + self.moved
+    }
+
+    /// How many passing tests it would break, going by those that were tried.
+    pub(crate) fn broken_estimate(&self) -> f64 {
+        f64::from(self.broken) * f64::from(self.trial.passing_reach.max(self.passing_tried)) / f64::from(self.passing_tried.max(1))
+    }
+
+    /// Papadakis and Le Traon (2015): Ochiai, with "the result changed" in place of "it ran".
+    pub(crate) fn metallaxis(&self) -> f64 {
+        let affected = f64::from(self.affected());
+        if affected == 0.0 { 0.0 } else { affected / (f64::from(self.failing) * (affected + self.broken_estimate())).sqrt() }
+    }
+
+    pub(crate) fn as_fix(&self) -> Option<Fix> {
+        let checked = self.passing_tried > 0 || self.trial.passing_reach == 0;
+        (self.fixed > 0 && self.fixed == self.failing && self.broken == 0 && checked).then(|| Fix {
+            edit: self.trial.edit.clone(),
+            fixed: self.fixed,
+            passing_tried: self.passing_tried,
+            passing_reach: self.trial.passing_reach,
+        })
+    }
+}
+
+/// Everything known about one line.
+#[derive(Default)]
+pub(crate) struct Clues<'a> {
+    pub(crate) function: Option<&'a str>,
+    /// The best Ochiai score of its elements.
+    pub(crate) spectrum: f64,
+    /// The same, counting only inputs met while shrinking.
+    pub(crate) shrunk: f64,
+    /// Its most suspicious condition and outcome, if that says more than the line does.
+    pub(crate) branch: Option<(&'a str, bool, Counts)>,
+    pub(crate) impacts: Vec<Impact<'a>>,
+    pub(crate) switched: Vec<&'a Switched>,
+    /// How many frames from the innermost it stands in a failure's stack, at best.
+    pub(crate) stack_depth: Option<usize>,
+    /// From 0 to 1: the share of what a failing test ran that it last ran before this line, on average.
+    pub(crate) lateness: f64,
+    pub(crate) changed: bool,
+}
+
+/// The counts of every element over two sets of tests.
+pub(crate) struct Tally<'a> {
+    pub(crate) failed: Vec<u32>,
+    pub(crate) failing: u32,
+    pub(crate) passed: &'a Passing,
+}
+
+/// The passing side of a [`Tally`], which all groups share.
+pub(crate) struct Passing {
+    pub(crate) counts: Vec<u32>,
+    pub(crate) total: u32,
+}
+
+impl Passing {
+    pub(crate) fn of(run: &Run, only_derived: bool) -> Passing {
+        let passed = || run.tests.iter().filter(|test| test.outcome == Outcome::Passed && (!only_derived || test.derived_from.is_some()));
+        Passing { counts: run.spectrum.count(run.elements.len(), passed().map(|test| test.row)), total: passed().count() as u32 }
+    }
+}
+
+impl<'a> Tally<'a> {
+    pub(crate) fn new(run: &Run, failures: &[TestId], passed: &'a Passing) -> Tally<'a> {
+        let failed = run.spectrum.count(run.elements.len(), failures.iter().map(|&id| run.test(id).row));
+        Tally { failed, failing: failures.len() as u32, passed }
+    }
+
+    pub(crate) fn counts(&self, element: usize) -> Counts {
+        Counts { ef: self.failed[element], ep: self.passed.counts[element], failing: self.failing, passing: self.passed.total }
+    }
+}
+
+/// The clues for every line that one of `failures` ran.
+pub(crate) fn collect<'a>(run: &'a Run, failures: &[TestId], all: &Tally, shrunk: &Tally) -> BTreeMap<&'a Place, Clues<'a>> {
+    let mut lines: BTreeMap<&Place, Clues> = BTreeMap::new();
+    let ran = || run.elements.iter().enumerate().filter(|(index, _)| all.failed[*index] > 0);
+    for (index, element) in ran().filter(|(_, element)| element.kind == ElementKind::Code) {
+        let Some(place) = &element.place else { continue };
+        let clues = lines.entry(place).or_default();
+        clues.function = clues.function.or(element.function.as_deref());
+        clues.spectrum = clues.spectrum.max(Formula::Ochiai.score(all.counts(index)));
+        clues.shrunk = clues.shrunk.max(Formula::Ochiai.score(shrunk.counts(index)));
+    }
+    for (index, element) in ran() {
+        if let (ElementKind::Branch { condition, value }, Some(clues)) = (&element.kind, element.place.as_ref().and_then(|place| lines.get_mut(place))) {
+            let best = clues.branch.map_or(clues.spectrum, |(.., counts)| Formula::Ochiai.score(counts));
+            if Formula::Ochiai.score(all.counts(index)) > best {
+                clues.branch = Some((condition, *value, all.counts(index)));
+            }
+        }
+    }
+
+    let (members, evidence): (HashSet<_>, _) = (failures.iter().copied().collect(), &run.evidence);
+    for impact in impacts(run, &members) {
+        lines.get_mut(&impact.trial.edit.place).into_iter().for_each(|clues| clues.impacts.push(impact));
+    }
+    for switched in evidence.switched.iter().filter(|switched| members.contains(&switched.test)) {
+        lines.get_mut(&switched.place).into_iter().for_each(|clues| clues.switched.push(switched));
+    }
+    for failure in failures.iter().filter_map(|&id| run.test(id).failure.as_ref()) {
+        for (depth, frame) in failure.frames.iter().enumerate() {
+            lines.get_mut(frame).into_iter().for_each(|clues| clues.stack_depth = Some(clues.stack_depth.map_or(depth, |old| old.min(depth))));
+        }
+    }
+    for place in evidence.changed.iter().flatten() {
+        lines.get_mut(place).into_iter().for_each(|clues| clues.changed = true);
+    }
+    add_lateness(run, &members, &mut lines);
+    lines
+}
+
+fn impacts<'a>(run: &'a Run, members: &HashSet<TestId>) -> impl Iterator<Item = Impact<'a>> {
+    let tried = run.evidence.mutants.iter().flat_map(|trial| &trial.effects).map(|(id, _)| *id);
+    let failing = tried.filter(|id| members.contains(id)).collect::<HashSet<_>>().len() as u32;
+    run.evidence.mutants.iter().map(move |trial| {
+        let mut impact = Impact { trial, failing, fixed: 0, advanced: 0, changed: 0, moved: 0, broken: 0, passing_tried: 0 };
+        for (id, effect) in &trial.effects {
+            let passed = run.test(*id).outcome == Outcome::Passed;
+            impact.passing_tried += u32::from(passed);
+            match effect {
+                Effect::Broken => impact.broken += 1,
+                _ if !members.contains(id) => {}
+                Effect::Fixed => impact.fixed += 1,
+                Effect::Advanced => impact.advanced += 1,
+                Effect::Changed => impact.changed += 1,
+                Effect::Moved => impact.moved += 1,
+                Effect::Same => {}
+            }
+        }
+        impact
+    })
+}
+
+fn add_lateness(run: &Run, members: &HashSet<TestId>, lines: &mut BTreeMap<&Place, Clues>) {
+    let traces: Vec<_> = run.evidence.traces.iter().filter(|trace| members.contains(&trace.test)).collect();
+    for trace in &traces {
+        let mut ago: BTreeMap<&Place, u32> = BTreeMap::new();
+        for &(element, _, steps) in &trace.visits {
+            if let Some(place) = &run.elements[element.index()].place {
+                ago.entry(place).and_modify(|least| *least = steps.min(*least)).or_insert(steps);
+            }
+        }
+        let mut order: Vec<u32> = ago.values().copied().collect();
+        order.sort_unstable();
+        for (place, steps) in ago {
+            let later = order.partition_point(|&other| other < steps) as f64 / order.len() as f64;
+            lines.get_mut(place).into_iter().for_each(|clues| clues.lateness += (1.0 - later) / traces.len() as f64);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A ranking as JSON. Its field names are a contract.
+
+use super::Ranking;
+use crate::json::{SkippedJson, document};
+use mergelens_coverage_data::Outcome;
+use mergelens_localize::{Entry, Fix, Group};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    formula: &'a str,
+    tests: Tests,
+    ranking: Vec<EntryJson<'a>>,
+    groups: Vec<GroupJson<'a>>,
+    skipped: Vec<SkippedJson<'a>>,
+    flaky: Vec<&'a str>,
+    evidence_cut: bool,
+    interrupted: bool,
+}
+
+#[derive(Serialize)]
+struct Tests {
+    passed: usize,
+    failed: usize,
+    ignored: usize,
+    inconclusive: usize,
+    flaky: usize,
+    not_run: usize,
+}
+
+#[derive(Serialize)]
+struct EntryJson<'a> {
+    rank: usize,
+    name: &'a str,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    function: Option<&'a str>,
+    score: Value,
+    ef: u32,
+    ep: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct GroupJson<'a> {
+    signature: &'a str,
+    failed: usize,
+    ranking: Vec<EntryJson<'a>>,
+    tests: Vec<TestJson<'a>>,
+    example: Option<Map<String, Value>>,
+    explanation: Option<&'a str>,
+    fixes: Vec<FixJson<'a>>,
+    advice: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct TestJson<'a> {
+    name: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct FixJson<'a> {
+    id: &'a str,
+    name: &'a str,
+    file: &'a str,
+    line: u32,
+    diff: Option<String>,
+    passing_tried: u32,
+    passing_reach: u32,
+}
+
+impl<'a> Ranking<'a> {
+    /// One JSON object. By default it has every entry.
+    pub fn json(&self) -> String {
+        let run = self.run;
+        document(&Report {
+            formula: self.formula,
+            tests: Tests {
+                passed: run.count(Outcome::Passed),
+                failed: run.count(Outcome::Failed),
+                ignored: run.count(Outcome::Ignored),
+                inconclusive: run.count(Outcome::Inconclusive),
+                flaky: run.count(Outcome::Flaky),
+                not_run: run.count(Outcome::NotRun),
+            },
+            ranking: self.groups.first().map(|group| self.entries(group)).unwrap_or_default(),
+            groups: self.groups.iter().map(|group| self.group(group)).collect(),
+            skipped: run.skipped.iter().map(SkippedJson::from).collect(),
+            flaky: run.tests.iter().filter(|test| test.outcome == Outcome::Flaky).map(|test| test.name.as_str()).collect(),
+            evidence_cut: run.evidence.cut,
+            interrupted: run.origin.as_ref().is_some_and(|origin| origin.interrupted),
+        })
+    }
+
+    fn entries(&self, group: &'a Group) -> Vec<EntryJson<'a>> {
+        let entry = |entry: &'a Entry| EntryJson {
+            rank: entry.rank,
+            name: &entry.name,
+            file: entry.place.as_ref().map(|place| place.file.as_str()),
+            line: entry.place.as_ref().map(|place| place.line),
+            function: entry.function.as_deref(),
+            score: if entry.score.is_finite() { entry.score.into() } else { "inf".into() },
+            ef: entry.ef,
+            ep: entry.ep,
+            reason: entry.reason.as_deref(),
+        };
+        group.ranking.iter().take(self.limit(usize::MAX)).map(entry).collect()
+    }
+
+    fn group(&self, group: &'a Group) -> GroupJson<'a> {
+        let run = self.run;
+        let example = run.examples.get(&group.signature);
+        let test = |&id| TestJson { name: &run.test(id).name, message: run.test(id).failure.as_ref().map_or("", |failure| &failure.message) };
+        let fix = |Fix { edit, passing_tried, passing_reach, .. }: &'a Fix| FixJson {
+            id: &edit.id,
+            name: &edit.name,
+            file: &edit.place.file,
+            line: edit.place.line,
+            diff: run.source(&edit.place.file).and_then(|text| crate::patch(edit, text)),
+            passing_tried: *passing_tried,
+            passing_reach: *passing_reach,
+        };
+        let part = |(name, bytes): &(String, Vec<u8>)| (name.clone(), String::from_utf8_lossy(bytes).into());
+        GroupJson {
+            signature: &group.signature,
+            failed: group.tests.len(),
+            ranking: self.entries(group),
+            tests: group.tests.iter().map(test).collect(),
+            example: example.map(|example| example.parts.iter().map(part).collect()),
+            explanation: example.map(|example| example.explanation.as_str()),
+            fixes: group.fixes.iter().map(fix).collect(),
+            advice: group.advice.as_deref(),
+        }
+    }
+}

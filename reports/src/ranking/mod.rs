@@ -1,0 +1,26 @@
+//! The result of `localize run` and `localize rank`.
+
+mod json;
+mod text;
+
+use mergelens_coverage_data::Run;
+use mergelens_localize::Group;
+
+/// A ranked run, ready to render.
+#[derive(Clone, Copy)]
+pub struct Ranking<'a> {
+    /// The run.
+    pub run: &'a Run,
+    /// Its groups of failures; the first is the one that is shown in full.
+    pub groups: &'a [Group],
+    /// The name of the formula.
+    pub formula: &'a str,
+    /// How many entries of each ranking to show; none for the format's default.
+    pub top: Option<usize>,
+}
+
+impl Ranking<'_> {
+    fn limit(&self, default: usize) -> usize {
+        self.top.map_or(default, |top| if top == 0 { usize::MAX } else { top })
+    }
+}
