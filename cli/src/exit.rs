@@ -44,7 +44,11 @@ impl Status {
         match error.downcast_ref::<Stop>() {
             _ if interrupted() => Status::Interrupted,
             Some(stop) => stop.status,
-            None => Status::BadInput,
+            None => match error.downcast_ref() {
+                Some(mergelens_harness::Error::Build(_)) => Status::Broken,
+                Some(mergelens_harness::Error::Unexpected(_)) => Status::Internal,
+                _ => Status::BadInput,
+            },
         }
     }
 }

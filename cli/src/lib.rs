@@ -4,9 +4,12 @@
 
 mod commands;
 mod console;
+mod engine;
 mod exit;
 mod flags;
 mod reducing;
+mod settings;
+mod specimen;
 mod start;
 
 use std::process::ExitCode;
@@ -18,5 +21,5 @@ pub fn localize() -> ExitCode {
 
 #[doc(hidden)]
 pub fn mutate() -> ExitCode {
-    start::main::<commands::Localize>()
+    start::main::<commands::Mutate>()
 }

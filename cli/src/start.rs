@@ -18,6 +18,9 @@ pub(crate) trait Program: clap::Parser {
         true
     }
 
+    /// Adds the flags that the project's settings stand for, to a command that works on a project.
+    fn with_settings(self, arguments: &[OsString]) -> anyhow::Result<Self>;
+
     /// The status for a command line that does not parse.
     fn usage_status(_arguments: &[OsString]) -> Status {
         Status::BadInput
@@ -25,6 +28,9 @@ pub(crate) trait Program: clap::Parser {
 }
 
 pub(crate) fn main<P: Program>() -> ExitCode {
+    if let Some(status) = mergelens_harness::run_if_called_by_cargo() {
+        return status;
+    }
     let arguments = arguments(P::command().get_name());
     let program = match P::try_parse_from(&arguments) {
         Ok(program) => program,
@@ -44,7 +50,7 @@ pub(crate) fn main<P: Program>() -> ExitCode {
             .then(mergelens_harness::process::supervise)
             .transpose()
             .context("cannot set up process control")?;
-        program.run(&console)
+        program.with_settings(&arguments)?.run(&console)
     }));
     let status = match outcome {
         Ok(Ok(status)) => status,

@@ -1,7 +1,9 @@
 //! What each kind of evidence says about each line, for one group of failures.
 
 use crate::{Counts, Formula};
-use mergelens_coverage_data::{Edit, Effect, ElementKind, MutantTrial, Outcome, Place, Run, Switched, TestId};
+use mergelens_coverage_data::{
+    Edit, Effect, ElementKind, MutantTrial, Outcome, Place, Run, Switched, TestId,
+};
 use std::collections::{BTreeMap, HashSet};
 
 /// A mutant that makes all of a group's failing tests pass and breaks no passing one, as far as tried.
@@ -38,13 +40,18 @@ impl Impact<'_> {
 
     /// How many passing tests it would break, going by those that were tried.
     pub(crate) fn broken_estimate(&self) -> f64 {
-        f64::from(self.broken) * f64::from(self.trial.passing_reach.max(self.passing_tried)) / f64::from(self.passing_tried.max(1))
+        f64::from(self.broken) * f64::from(self.trial.passing_reach.max(self.passing_tried))
+            / f64::from(self.passing_tried.max(1))
     }
 
     /// Papadakis and Le Traon (2015): Ochiai, with "the result changed" in place of "it ran".
     pub(crate) fn metallaxis(&self) -> f64 {
         let affected = f64::from(self.affected());
-        if affected == 0.0 { 0.0 } else { affected / (f64::from(self.failing) * (affected + self.broken_estimate())).sqrt() }
+        if affected == 0.0 {
+            0.0
+        } else {
+            affected / (f64::from(self.failing) * (affected + self.broken_estimate())).sqrt()
+        }
     }
 
     pub(crate) fn as_fix(&self) -> Option<Fix> {
@@ -92,36 +99,79 @@ pub(crate) struct Passing {
 
 impl Passing {
     pub(crate) fn of(run: &Run, only_derived: bool) -> Passing {
-        let passed = || run.tests.iter().filter(|test| test.outcome == Outcome::Passed && (!only_derived || test.derived_from.is_some()));
-        Passing { counts: run.spectrum.count(run.elements.len(), passed().map(|test| test.row)), total: passed().count() as u32 }
+        let passed = || {
+            run.tests.iter().filter(|test| {
+                test.outcome == Outcome::Passed && (!only_derived || test.derived_from.is_some())
+            })
+        };
+        Passing {
+            counts: run
+                .spectrum
+                .count(run.elements.len(), passed().map(|test| test.row)),
+            total: passed().count() as u32,
+        }
     }
 }
 
 impl<'a> Tally<'a> {
     pub(crate) fn new(run: &Run, failures: &[TestId], passed: &'a Passing) -> Tally<'a> {
-        let failed = run.spectrum.count(run.elements.len(), failures.iter().map(|&id| run.test(id).row));
-        Tally { failed, failing: failures.len() as u32, passed }
+        let failed = run.spectrum.count(
+            run.elements.len(),
+            failures.iter().map(|&id| run.test(id).row),
+        );
+        Tally {
+            failed,
+            failing: failures.len() as u32,
+            passed,
+        }
     }
 
     pub(crate) fn counts(&self, element: usize) -> Counts {
-        Counts { ef: self.failed[element], ep: self.passed.counts[element], failing: self.failing, passing: self.passed.total }
+        Counts {
+            ef: self.failed[element],
+            ep: self.passed.counts[element],
+            failing: self.failing,
+            passing: self.passed.total,
+        }
     }
 }
 
 /// The clues for every line that one of `failures` ran.
-pub(crate) fn collect<'a>(run: &'a Run, failures: &[TestId], all: &Tally, shrunk: &Tally) -> BTreeMap<&'a Place, Clues<'a>> {
+pub(crate) fn collect<'a>(
+    run: &'a Run,
+    failures: &[TestId],
+    all: &Tally,
+    shrunk: &Tally,
+) -> BTreeMap<&'a Place, Clues<'a>> {
     let mut lines: BTreeMap<&Place, Clues> = BTreeMap::new();
-    let ran = || run.elements.iter().enumerate().filter(|(index, _)| all.failed[*index] > 0);
+    let ran = || {
+        run.elements
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| all.failed[*index] > 0)
+    };
     for (index, element) in ran().filter(|(_, element)| element.kind == ElementKind::Code) {
-        let Some(place) = &element.place else { continue };
+        let Some(place) = &element.place else {
+            continue;
+        };
         let clues = lines.entry(place).or_default();
         clues.function = clues.function.or(element.function.as_deref());
         clues.spectrum = clues.spectrum.max(Formula::Ochiai.score(all.counts(index)));
-        clues.shrunk = clues.shrunk.max(Formula::Ochiai.score(shrunk.counts(index)));
+        clues.shrunk = clues
+            .shrunk
+            .max(Formula::Ochiai.score(shrunk.counts(index)));
     }
     for (index, element) in ran() {
-        if let (ElementKind::Branch { condition, value }, Some(clues)) = (&element.kind, element.place.as_ref().and_then(|place| lines.get_mut(place))) {
-            let best = clues.branch.map_or(clues.spectrum, |(.., counts)| Formula::Ochiai.score(counts));
+        if let (ElementKind::Branch { condition, value }, Some(clues)) = (
+            &element.kind,
+            element
+                .place
+                .as_ref()
+                .and_then(|place| lines.get_mut(place)),
+        ) {
+            let best = clues
+                .branch
+                .map_or(clues.spectrum, |(.., counts)| Formula::Ochiai.score(counts));
             if Formula::Ochiai.score(all.counts(index)) > best {
                 clues.branch = Some((condition, *value, all.counts(index)));
             }
@@ -130,28 +180,63 @@ pub(crate) fn collect<'a>(run: &'a Run, failures: &[TestId], all: &Tally, shrunk
 
     let (members, evidence): (HashSet<_>, _) = (failures.iter().copied().collect(), &run.evidence);
     for impact in impacts(run, &members) {
-        lines.get_mut(&impact.trial.edit.place).into_iter().for_each(|clues| clues.impacts.push(impact));
+        lines
+            .get_mut(&impact.trial.edit.place)
+            .into_iter()
+            .for_each(|clues| clues.impacts.push(impact));
     }
-    for switched in evidence.switched.iter().filter(|switched| members.contains(&switched.test)) {
-        lines.get_mut(&switched.place).into_iter().for_each(|clues| clues.switched.push(switched));
+    for switched in evidence
+        .switched
+        .iter()
+        .filter(|switched| members.contains(&switched.test))
+    {
+        lines
+            .get_mut(&switched.place)
+            .into_iter()
+            .for_each(|clues| clues.switched.push(switched));
     }
-    for failure in failures.iter().filter_map(|&id| run.test(id).failure.as_ref()) {
+    for failure in failures
+        .iter()
+        .filter_map(|&id| run.test(id).failure.as_ref())
+    {
         for (depth, frame) in failure.frames.iter().enumerate() {
-            lines.get_mut(frame).into_iter().for_each(|clues| clues.stack_depth = Some(clues.stack_depth.map_or(depth, |old| old.min(depth))));
+            lines.get_mut(frame).into_iter().for_each(|clues| {
+                clues.stack_depth = Some(clues.stack_depth.map_or(depth, |old| old.min(depth)))
+            });
         }
     }
     for place in evidence.changed.iter().flatten() {
-        lines.get_mut(place).into_iter().for_each(|clues| clues.changed = true);
+        lines
+            .get_mut(place)
+            .into_iter()
+            .for_each(|clues| clues.changed = true);
     }
     add_lateness(run, &members, &mut lines);
     lines
 }
 
 fn impacts<'a>(run: &'a Run, members: &HashSet<TestId>) -> impl Iterator<Item = Impact<'a>> {
-    let tried = run.evidence.mutants.iter().flat_map(|trial| &trial.effects).map(|(id, _)| *id);
-    let failing = tried.filter(|id| members.contains(id)).collect::<HashSet<_>>().len() as u32;
+    let tried = run
+        .evidence
+        .mutants
+        .iter()
+        .flat_map(|trial| &trial.effects)
+        .map(|(id, _)| *id);
+    let failing = tried
+        .filter(|id| members.contains(id))
+        .collect::<HashSet<_>>()
+        .len() as u32;
     run.evidence.mutants.iter().map(move |trial| {
-        let mut impact = Impact { trial, failing, fixed: 0, advanced: 0, changed: 0, moved: 0, broken: 0, passing_tried: 0 };
+        let mut impact = Impact {
+            trial,
+            failing,
+            fixed: 0,
+            advanced: 0,
+            changed: 0,
+            moved: 0,
+            broken: 0,
+            passing_tried: 0,
+        };
         for (id, effect) in &trial.effects {
             let passed = run.test(*id).outcome == Outcome::Passed;
             impact.passing_tried += u32::from(passed);
@@ -170,19 +255,29 @@ fn impacts<'a>(run: &'a Run, members: &HashSet<TestId>) -> impl Iterator<Item = 
 }
 
 fn add_lateness(run: &Run, members: &HashSet<TestId>, lines: &mut BTreeMap<&Place, Clues>) {
-    let traces: Vec<_> = run.evidence.traces.iter().filter(|trace| members.contains(&trace.test)).collect();
+    let traces: Vec<_> = run
+        .evidence
+        .traces
+        .iter()
+        .filter(|trace| members.contains(&trace.test))
+        .collect();
     for trace in &traces {
         let mut ago: BTreeMap<&Place, u32> = BTreeMap::new();
         for &(element, _, steps) in &trace.visits {
             if let Some(place) = &run.elements[element.index()].place {
-                ago.entry(place).and_modify(|least| *least = steps.min(*least)).or_insert(steps);
+                ago.entry(place)
+                    .and_modify(|least| *least = steps.min(*least))
+                    .or_insert(steps);
             }
         }
         let mut order: Vec<u32> = ago.values().copied().collect();
         order.sort_unstable();
         for (place, steps) in ago {
             let later = order.partition_point(|&other| other < steps) as f64 / order.len() as f64;
-            lines.get_mut(place).into_iter().for_each(|clues| clues.lateness += (1.0 - later) / traces.len() as f64);
+            lines
+                .get_mut(place)
+                .into_iter()
+                .for_each(|clues| clues.lateness += (1.0 - later) / traces.len() as f64);
         }
     }
 }

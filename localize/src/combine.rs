@@ -6,10 +6,19 @@ use mergelens_coverage_data::Place;
 use std::collections::BTreeMap;
 
 /// The score of every line in `lines`, under a method that is not a spectrum formula.
-pub(crate) fn scores<'a>(method: Method, lines: &BTreeMap<&'a Place, Clues>) -> BTreeMap<&'a Place, f64> {
+pub(crate) fn scores<'a>(
+    method: Method,
+    lines: &BTreeMap<&'a Place, Clues>,
+) -> BTreeMap<&'a Place, f64> {
     let muse = Muse::new(lines);
-    let best_spectrum = lines.values().map(spectrum).fold(f64::MIN_POSITIVE, f64::max);
-    let best_shrunk = lines.values().map(|clues| clues.shrunk).fold(f64::MIN_POSITIVE, f64::max);
+    let best_spectrum = lines
+        .values()
+        .map(spectrum)
+        .fold(f64::MIN_POSITIVE, f64::max);
+    let best_shrunk = lines
+        .values()
+        .map(|clues| clues.shrunk)
+        .fold(f64::MIN_POSITIVE, f64::max);
     let score = |clues: &Clues| match method {
         Method::Metallaxis => best(clues, Impact::metallaxis),
         Method::Muse => muse.score(clues),
@@ -27,10 +36,17 @@ pub(crate) fn scores<'a>(method: Method, lines: &BTreeMap<&'a Place, Clues>) -> 
                 (0.5, clues.lateness),
                 (2.0, f64::from(clues.changed)),
             ];
-            terms.iter().map(|(weight, value)| weight * value).sum::<f64>() / terms.iter().map(|(weight, _)| weight).sum::<f64>()
+            terms
+                .iter()
+                .map(|(weight, value)| weight * value)
+                .sum::<f64>()
+                / terms.iter().map(|(weight, _)| weight).sum::<f64>()
         }
     };
-    lines.iter().map(|(place, clues)| (*place, score(clues))).collect()
+    lines
+        .iter()
+        .map(|(place, clues)| (*place, score(clues)))
+        .collect()
 }
 
 fn best<'a>(clues: &Clues<'a>, score: impl Fn(&Impact<'a>) -> f64) -> f64 {
@@ -39,12 +55,15 @@ fn best<'a>(clues: &Clues<'a>, score: impl Fn(&Impact<'a>) -> f64) -> f64 {
 
 /// A condition that goes one way only in failing tests is as telling as a line that only they run.
 fn spectrum(clues: &Clues) -> f64 {
-    clues.branch.map_or(clues.spectrum, |(.., counts)| Formula::Ochiai.score(counts))
+    clues
+        .branch
+        .map_or(clues.spectrum, |(.., counts)| Formula::Ochiai.score(counts))
 }
 
 /// How near a mutant comes to being a fix, from 0 to 1.
 pub(crate) fn repair(impact: &Impact) -> f64 {
-    let mended = (f64::from(impact.fixed) + 0.5 * f64::from(impact.advanced)) / f64::from(impact.failing.max(1));
+    let mended = (f64::from(impact.fixed) + 0.5 * f64::from(impact.advanced))
+        / f64::from(impact.failing.max(1));
     let harmless = match impact.broken {
         0 => 1.0,
         broken => 0.5 * (1.0 - f64::from(broken) / f64::from(impact.passing_tried + 1)),
@@ -58,7 +77,9 @@ fn switching(clues: &Clues) -> f64 {
 }
 
 fn stack(clues: &Clues) -> f64 {
-    clues.stack_depth.map_or(0.0, |depth| 1.0 / (depth + 1) as f64)
+    clues
+        .stack_depth
+        .map_or(0.0, |depth| 1.0 / (depth + 1) as f64)
 }
 
 /// Moon, Kim, Kim and Yoo (2014): the mean over a line's mutants of the failing tests fixed, less the
@@ -71,11 +92,16 @@ impl Muse {
     fn new(lines: &BTreeMap<&Place, Clues>) -> Muse {
         let impacts = || lines.values().flat_map(|clues| &clues.impacts);
         let fixed: f64 = impacts().map(|impact| f64::from(impact.fixed)).sum();
-        Muse { rate: fixed / impacts().map(Impact::broken_estimate).sum::<f64>().max(1.0) }
+        Muse {
+            rate: fixed / impacts().map(Impact::broken_estimate).sum::<f64>().max(1.0),
+        }
     }
 
     fn score(&self, clues: &Clues) -> f64 {
-        let gain = |impact: &Impact| (f64::from(impact.fixed) - self.rate * impact.broken_estimate()) / f64::from(impact.failing.max(1));
+        let gain = |impact: &Impact| {
+            (f64::from(impact.fixed) - self.rate * impact.broken_estimate())
+                / f64::from(impact.failing.max(1))
+        };
         clues.impacts.iter().map(gain).sum::<f64>() / clues.impacts.len().max(1) as f64 + 0.0
     }
 }

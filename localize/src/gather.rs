@@ -4,7 +4,9 @@
 
 use crate::clues::{Passing, Tally};
 use crate::{Formula, group};
-use mergelens_coverage_data::{Edit, Effect, ElementId, ElementKind, MutantTrial, Outcome, Place, Run, Switched, TestId};
+use mergelens_coverage_data::{
+    Edit, Effect, ElementId, ElementKind, MutantTrial, Outcome, Place, Run, Switched, TestId,
+};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
 
@@ -40,16 +42,37 @@ impl Focus {
     /// `smallest` are the results, which are quicker and run less innocent code.
     pub fn new(run: &Run, names: &[String], smallest: &[TestId]) -> Focus {
         let passed = Passing::of(run, false);
-        let mut focus = Focus { failures: Vec::new(), lines: BTreeMap::new(), elements: HashMap::new() };
+        let mut focus = Focus {
+            failures: Vec::new(),
+            lines: BTreeMap::new(),
+            elements: HashMap::new(),
+        };
         for group in group::by_signature(run, names).into_iter().take(GROUPS) {
-            let shrunk = group::spread_of(run, group.tests.iter().copied().filter(|id| smallest.contains(id)), FAILURES_PER_GROUP);
+            let shrunk = group::spread_of(
+                run,
+                group
+                    .tests
+                    .iter()
+                    .copied()
+                    .filter(|id| smallest.contains(id)),
+                FAILURES_PER_GROUP,
+            );
             // Shrunk inputs are much alike, so a mutant may mend them all by luck and none of the others.
-            let given = group::spread_of(run, group::given(run, &group.tests).filter(|id| !shrunk.contains(id)), FAILURES_PER_GROUP);
+            let given = group::spread_of(
+                run,
+                group::given(run, &group.tests).filter(|id| !shrunk.contains(id)),
+                FAILURES_PER_GROUP,
+            );
             focus.failures.push([shrunk, given].concat());
 
             let tally = Tally::new(run, &group.tests, &passed);
             let mut scores: BTreeMap<&Place, f64> = BTreeMap::new();
-            for (index, element) in run.elements.iter().enumerate().filter(|(index, _)| tally.failed[*index] > 0) {
+            for (index, element) in run
+                .elements
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| tally.failed[*index] > 0)
+            {
                 if let Some(place) = &element.place {
                     let score = scores.entry(place).or_default();
                     *score = score.max(Formula::Ochiai.score(tally.counts(index)));
@@ -62,8 +85,16 @@ impl Focus {
                 *share = share.max(score / scores[0].1);
             }
         }
-        for (id, element) in (0..).map(ElementId).zip(&run.elements).filter(|(_, element)| element.kind == ElementKind::Code) {
-            if let Some(place) = element.place.as_ref().filter(|place| focus.lines.contains_key(place)) {
+        for (id, element) in (0..)
+            .map(ElementId)
+            .zip(&run.elements)
+            .filter(|(_, element)| element.kind == ElementKind::Code)
+        {
+            if let Some(place) = element
+                .place
+                .as_ref()
+                .filter(|place| focus.lines.contains_key(place))
+            {
                 focus.elements.entry(place.clone()).or_default().push(id);
             }
         }
@@ -72,14 +103,31 @@ impl Focus {
 
     /// The passing tests that ran any of the lines.
     pub fn passing_tests(&self, run: &Run) -> Vec<TestId> {
-        passing_that_ran(run, &self.elements.values().flatten().copied().collect::<Vec<_>>())
+        passing_that_ran(
+            run,
+            &self
+                .elements
+                .values()
+                .flatten()
+                .copied()
+                .collect::<Vec<_>>(),
+        )
     }
 }
 
 fn passing_that_ran(run: &Run, elements: &[ElementId]) -> Vec<TestId> {
     let mut known = HashMap::new();
-    let mut ran = |row| *known.entry(row).or_insert_with(|| elements.iter().any(|&element| run.spectrum.covers(row, element)));
-    run.numbered_tests().filter(|(_, test)| test.outcome == Outcome::Passed && ran(test.row)).map(|(id, _)| id).collect()
+    let mut ran = |row| {
+        *known.entry(row).or_insert_with(|| {
+            elements
+                .iter()
+                .any(|&element| run.spectrum.covers(row, element))
+        })
+    };
+    run.numbered_tests()
+        .filter(|(_, test)| test.outcome == Outcome::Passed && ran(test.row))
+        .map(|(id, _)| id)
+        .collect()
 }
 
 /// Something that can be switched on.
@@ -126,7 +174,12 @@ pub trait Lab: Sync {
 
     /// Runs the tests in order, giving each one's effect to `each` until that returns false. A lab that
     /// is out of time may stop sooner.
-    fn run(&self, change: Change, tests: &[TestId], each: &mut dyn FnMut(TestId, Effect) -> bool) -> Result<(), Self::Error>;
+    fn run(
+        &self,
+        change: Change,
+        tests: &[TestId],
+        each: &mut dyn FnMut(TestId, Effect) -> bool,
+    ) -> Result<(), Self::Error>;
 
     /// Hears that this many more experiments are about to start.
     fn expect(&self, _experiments: usize) {}
@@ -134,11 +187,24 @@ pub trait Lab: Sync {
 
 /// Tries mutants on the failing tests, most suspicious line first; tries those that changed something
 /// on passing tests, most promising first; and inverts conditions, latest evaluation first.
-pub fn gather<L: Lab>(run: &Run, focus: &Focus, candidates: &[Candidate], lab: &L) -> Result<(Vec<MutantTrial>, Vec<Switched>), L::Error> {
-    let experiments = Experiments { run, focus, candidates, lab };
+pub fn gather<L: Lab>(
+    run: &Run,
+    focus: &Focus,
+    candidates: &[Candidate],
+    lab: &L,
+) -> Result<(Vec<MutantTrial>, Vec<Switched>), L::Error> {
+    let experiments = Experiments {
+        run,
+        focus,
+        candidates,
+        lab,
+    };
     let mut trials = experiments.mutants_on_failing()?;
     experiments.mutants_on_passing(&mut trials)?;
-    Ok((trials.into_iter().map(|(_, trial)| trial).collect(), experiments.inversions()?))
+    Ok((
+        trials.into_iter().map(|(_, trial)| trial).collect(),
+        experiments.inversions()?,
+    ))
 }
 
 struct Experiments<'a, L> {
@@ -156,22 +222,59 @@ impl<L: Lab> Experiments<'_, L> {
     fn mutants_on_failing(&self) -> Result<Vec<(usize, MutantTrial)>, L::Error> {
         let mut queue = Vec::new();
         for (candidate, edit) in self.candidates.iter().enumerate() {
-            let Candidate::Mutant(edit) = edit else { continue };
-            let seen = || self.focus.failures.iter().flatten().filter_map(|&test| Some((test, self.lab.seen(test, candidate)?)));
-            if let (Some(&suspicion), Some(ago)) = (self.focus.lines.get(&edit.place), seen().map(|(_, seen)| seen.ago).min()) {
-                queue.push((suspicion, ago, candidate, edit, seen().map(|(test, _)| test).collect::<Vec<_>>()));
+            let Candidate::Mutant(edit) = edit else {
+                continue;
+            };
+            let seen = || {
+                self.focus
+                    .failures
+                    .iter()
+                    .flatten()
+                    .filter_map(|&test| Some((test, self.lab.seen(test, candidate)?)))
+            };
+            if let (Some(&suspicion), Some(ago)) = (
+                self.focus.lines.get(&edit.place),
+                seen().map(|(_, seen)| seen.ago).min(),
+            ) {
+                queue.push((
+                    suspicion,
+                    ago,
+                    candidate,
+                    edit,
+                    seen().map(|(test, _)| test).collect::<Vec<_>>(),
+                ));
             }
         }
         queue.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let queue = affordable(queue, FAILING_ALLOWANCE, |(.., tests)| tests.iter().map(|&test| self.cost(test)).sum::<f64>().max(1.0));
+        let queue = affordable(queue, FAILING_ALLOWANCE, |(.., tests)| {
+            tests
+                .iter()
+                .map(|&test| self.cost(test))
+                .sum::<f64>()
+                .max(1.0)
+        });
         self.lab.expect(queue.len());
         let try_one = |(.., candidate, edit, tests): (f64, u32, usize, &Edit, Vec<TestId>)| {
             let mut effects = Vec::new();
-            self.lab.run(Change { candidate, instance: 0 }, &tests, &mut |test, effect| {
-                effects.push((test, effect));
-                true
-            })?;
-            Ok((candidate, MutantTrial { edit: edit.clone(), effects, passing_reach: 0 }))
+            self.lab.run(
+                Change {
+                    candidate,
+                    instance: 0,
+                },
+                &tests,
+                &mut |test, effect| {
+                    effects.push((test, effect));
+                    true
+                },
+            )?;
+            Ok((
+                candidate,
+                MutantTrial {
+                    edit: edit.clone(),
+                    effects,
+                    passing_reach: 0,
+                },
+            ))
         };
         queue.into_par_iter().with_max_len(1).map(try_one).collect()
     }
@@ -180,38 +283,76 @@ impl<L: Lab> Experiments<'_, L> {
         let mut reach: HashMap<Place, (u32, Vec<TestId>)> = HashMap::new();
         let mut queue = Vec::new();
         for (candidate, trial) in trials {
-            let (count, runnable) = reach.entry(trial.edit.place.clone()).or_insert_with_key(|place| {
-                let mut tests = passing_that_ran(self.run, self.focus.elements.get(place).map_or(&[], Vec::as_slice));
-                let count = tests.len() as u32;
-                tests.retain(|&test| self.lab.cost(test).is_some());
-                // Any start of this order is a fair sample.
-                tests.sort_by_key(|test| test.0.wrapping_mul(0x9E37_79B9));
-                (count, tests)
-            });
+            let (count, runnable) =
+                reach
+                    .entry(trial.edit.place.clone())
+                    .or_insert_with_key(|place| {
+                        let mut tests = passing_that_ran(
+                            self.run,
+                            self.focus.elements.get(place).map_or(&[], Vec::as_slice),
+                        );
+                        let count = tests.len() as u32;
+                        tests.retain(|&test| self.lab.cost(test).is_some());
+                        // Any start of this order is a fair sample.
+                        tests.sort_by_key(|test| test.0.wrapping_mul(0x9E37_79B9));
+                        (count, tests)
+                    });
             trial.passing_reach = *count;
             if let Some(promise) = self.promise(trial) {
-                queue.push((promise, *candidate, affordable(runnable.iter().copied(), PER_MUTANT[promise], |&test| self.cost(test)), trial));
+                queue.push((
+                    promise,
+                    *candidate,
+                    affordable(runnable.iter().copied(), PER_MUTANT[promise], |&test| {
+                        self.cost(test)
+                    }),
+                    trial,
+                ));
             }
         }
         queue.sort_by_key(|(promise, ..)| std::cmp::Reverse(*promise));
         // Most mutants soon break enough tests, so each is charged only the smaller allowance.
-        let charge = |tests: &[TestId]| tests.iter().map(|&test| self.cost(test)).sum::<f64>().clamp(1.0, PER_MUTANT[1]);
+        let charge = |tests: &[TestId]| {
+            tests
+                .iter()
+                .map(|&test| self.cost(test))
+                .sum::<f64>()
+                .clamp(1.0, PER_MUTANT[1])
+        };
         let queue = affordable(queue, PASSING_ALLOWANCE, |(_, _, tests, _)| charge(tests));
         self.lab.expect(queue.len());
-        queue.into_par_iter().with_max_len(1).try_for_each(|(_, candidate, tests, trial)| {
-            let mut broken = 0;
-            self.lab.run(Change { candidate, instance: 0 }, &tests, &mut |test, effect| {
-                trial.effects.push((test, effect));
-                broken += usize::from(effect == Effect::Broken);
-                broken < ENOUGH_BROKEN
+        queue
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(|(_, candidate, tests, trial)| {
+                let mut broken = 0;
+                self.lab.run(
+                    Change {
+                        candidate,
+                        instance: 0,
+                    },
+                    &tests,
+                    &mut |test, effect| {
+                        trial.effects.push((test, effect));
+                        broken += usize::from(effect == Effect::Broken);
+                        broken < ENOUGH_BROKEN
+                    },
+                )
             })
-        })
     }
 
     /// An index into [`PER_MUTANT`]; none if the mutant changed nothing.
     fn promise(&self, trial: &MutantTrial) -> Option<usize> {
-        let any = |wanted: &[Effect]| trial.effects.iter().any(|(_, effect)| wanted.contains(effect));
-        let mends = |group: &Vec<TestId>| group.iter().all(|&test| trial.effects.contains(&(test, Effect::Fixed)));
+        let any = |wanted: &[Effect]| {
+            trial
+                .effects
+                .iter()
+                .any(|(_, effect)| wanted.contains(effect))
+        };
+        let mends = |group: &Vec<TestId>| {
+            group
+                .iter()
+                .all(|&test| trial.effects.contains(&(test, Effect::Fixed)))
+        };
         match () {
             () if self.focus.failures.iter().any(mends) => Some(2),
             () if any(&[Effect::Fixed, Effect::Advanced]) => Some(1),
@@ -224,33 +365,71 @@ impl<L: Lab> Experiments<'_, L> {
         const DEPTH: u32 = 16;
         let mut queue = Vec::new();
         for (candidate, condition) in self.candidates.iter().enumerate() {
-            let Candidate::Condition { place, text } = condition else { continue };
-            let Some(&suspicion) = self.focus.lines.get(place) else { continue };
-            for &test in self.focus.failures.iter().flat_map(|group| group.iter().take(2)) {
-                let Some(Seen { count, .. }) = self.lab.seen(test, candidate) else { continue };
+            let Candidate::Condition { place, text } = condition else {
+                continue;
+            };
+            let Some(&suspicion) = self.focus.lines.get(place) else {
+                continue;
+            };
+            for &test in self
+                .focus
+                .failures
+                .iter()
+                .flat_map(|group| group.iter().take(2))
+            {
+                let Some(Seen { count, .. }) = self.lab.seen(test, candidate) else {
+                    continue;
+                };
                 let latest = (0..count.min(DEPTH)).map(|back| (back, count - back));
                 for (back, instance) in latest.chain((count > DEPTH).then_some((1, 1))) {
-                    queue.push((back, suspicion, candidate, Switched { test, place: place.clone(), condition: text.clone(), instance }));
+                    queue.push((
+                        back,
+                        suspicion,
+                        candidate,
+                        Switched {
+                            test,
+                            place: place.clone(),
+                            condition: text.clone(),
+                            instance,
+                        },
+                    ));
                 }
             }
         }
         queue.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        let queue = affordable(queue, SWITCHING_ALLOWANCE, |(.., switched)| self.cost(switched.test).max(1.0));
+        let queue = affordable(queue, SWITCHING_ALLOWANCE, |(.., switched)| {
+            self.cost(switched.test).max(1.0)
+        });
         self.lab.expect(queue.len());
         let try_one = |(.., candidate, switched): (u32, f64, usize, Switched)| {
             let mut passed = false;
-            let ran = self.lab.run(Change { candidate, instance: switched.instance }, &[switched.test], &mut |_, effect| {
-                passed = effect == Effect::Fixed;
-                true
-            });
+            let ran = self.lab.run(
+                Change {
+                    candidate,
+                    instance: switched.instance,
+                },
+                &[switched.test],
+                &mut |_, effect| {
+                    passed = effect == Effect::Fixed;
+                    true
+                },
+            );
             ran.map(|()| passed.then_some(switched)).transpose()
         };
-        queue.into_par_iter().with_max_len(1).filter_map(try_one).collect()
+        queue
+            .into_par_iter()
+            .with_max_len(1)
+            .filter_map(try_one)
+            .collect()
     }
 }
 
 /// The start of `items` that `allowance` pays for, and at least one.
-fn affordable<T>(items: impl IntoIterator<Item = T>, mut allowance: f64, cost: impl Fn(&T) -> f64) -> Vec<T> {
+fn affordable<T>(
+    items: impl IntoIterator<Item = T>,
+    mut allowance: f64,
+    cost: impl Fn(&T) -> f64,
+) -> Vec<T> {
     let pay = |item: &T| {
         let left = allowance;
         allowance -= cost(item);

@@ -18,41 +18,82 @@ pub(crate) struct Failures {
 /// holds one of them count.
 pub(crate) fn by_signature(run: &Run, names: &[String]) -> Vec<Failures> {
     let mut groups: BTreeMap<(u8, &str), Vec<TestId>> = BTreeMap::new();
-    for (id, test) in run.numbered_tests().filter(|(_, test)| test.outcome == Outcome::Failed) {
+    for (id, test) in run
+        .numbered_tests()
+        .filter(|(_, test)| test.outcome == Outcome::Failed)
+    {
         let given = test.derived_from.map_or(test, |origin| run.test(origin));
-        let key = |test: &'_ mergelens_coverage_data::Test| test.failure.as_ref().and_then(|failure| Some((failure.gravity, failure.signature.clone()?)));
+        let key = |test: &'_ mergelens_coverage_data::Test| {
+            test.failure
+                .as_ref()
+                .and_then(|failure| Some((failure.gravity, failure.signature.clone()?)))
+        };
         // A shrunk input that fails in another way may show another fault.
-        if (names.is_empty() || names.iter().any(|name| given.name.contains(name))) && key(test) == key(given) {
+        if (names.is_empty() || names.iter().any(|name| given.name.contains(name)))
+            && key(test) == key(given)
+        {
             let failure = test.failure.as_ref();
-            let signature = failure.and_then(|failure| failure.signature.as_deref()).unwrap_or(UNSIGNED);
-            groups.entry((failure.map_or(0, |failure| failure.gravity), signature)).or_default().push(id);
+            let signature = failure
+                .and_then(|failure| failure.signature.as_deref())
+                .unwrap_or(UNSIGNED);
+            groups
+                .entry((failure.map_or(0, |failure| failure.gravity), signature))
+                .or_default()
+                .push(id);
         }
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|((gravity, _), tests)| (*gravity, std::cmp::Reverse(given(run, tests).count())));
-    groups.into_iter().map(|((_, signature), tests)| Failures { signature: signature.to_owned(), tests }).collect()
+    groups.sort_by_key(|((gravity, _), tests)| {
+        (*gravity, std::cmp::Reverse(given(run, tests).count()))
+    });
+    groups
+        .into_iter()
+        .map(|((_, signature), tests)| Failures {
+            signature: signature.to_owned(),
+            tests,
+        })
+        .collect()
 }
 
 /// Those of `tests` that were not made by shrinking.
 pub(crate) fn given<'a>(run: &'a Run, tests: &'a [TestId]) -> impl Iterator<Item = TestId> + 'a {
-    tests.iter().copied().filter(|&id| run.test(id).derived_from.is_none())
+    tests
+        .iter()
+        .copied()
+        .filter(|&id| run.test(id).derived_from.is_none())
 }
 
 /// For each signature, gravest first, up to `most` of its failures: spread evenly, and with different
 /// spectra as far as there are any.
 pub fn spread(run: &Run, most: usize) -> Vec<(String, Vec<TestId>)> {
-    let pick = |group: Failures| (group.signature, spread_of(run, given(run, &group.tests), most));
+    let pick = |group: Failures| {
+        (
+            group.signature,
+            spread_of(run, given(run, &group.tests), most),
+        )
+    };
     by_signature(run, &[]).into_iter().map(pick).collect()
 }
 
-pub(crate) fn spread_of(run: &Run, tests: impl Iterator<Item = TestId>, most: usize) -> Vec<TestId> {
+pub(crate) fn spread_of(
+    run: &Run,
+    tests: impl Iterator<Item = TestId>,
+    most: usize,
+) -> Vec<TestId> {
     let mut rows = HashSet::new();
-    let (distinct, repeats): (Vec<_>, Vec<_>) = tests.partition(|&id| rows.insert(run.test(id).row));
+    let (distinct, repeats): (Vec<_>, Vec<_>) =
+        tests.partition(|&id| rows.insert(run.test(id).row));
     let evenly = |tests: &[TestId], count: usize| {
         let count = count.min(tests.len());
-        (0..count).map(|index| tests[index * tests.len() / count]).collect::<Vec<_>>()
+        (0..count)
+            .map(|index| tests[index * tests.len() / count])
+            .collect::<Vec<_>>()
     };
-    [evenly(&distinct, most), evenly(&repeats, most.saturating_sub(distinct.len()))].concat()
+    [
+        evenly(&distinct, most),
+        evenly(&repeats, most.saturating_sub(distinct.len())),
+    ]
+    .concat()
 }
 
 /// Splits failures without a signature where their spectra call for it, after FLITSR (Callaghan and
@@ -66,31 +107,69 @@ pub(crate) fn split(run: &Run, group: Failures, passed: &[u32], passing: u32) ->
     }
     let (mut rest, mut parts) = (group.tests, Vec::new());
     while let Some(element) = separating_element(run, &rest, passed, passing) {
-        let (explained, others): (Vec<_>, Vec<_>) = rest.iter().partition(|&&id| run.spectrum.covers(run.test(id).row, element));
+        let (explained, others): (Vec<_>, Vec<_>) = rest
+            .iter()
+            .partition(|&&id| run.spectrum.covers(run.test(id).row, element));
         let mends = |trial: &mergelens_coverage_data::MutantTrial, side: &[TestId]| {
-            trial.effects.iter().any(|(id, effect)| *effect == Effect::Fixed && side.contains(id))
+            trial
+                .effects
+                .iter()
+                .any(|(id, effect)| *effect == Effect::Fixed && side.contains(id))
         };
-        if run.evidence.mutants.iter().any(|trial| mends(trial, &explained) && mends(trial, &others)) {
+        if run
+            .evidence
+            .mutants
+            .iter()
+            .any(|trial| mends(trial, &explained) && mends(trial, &others))
+        {
             break;
         }
         parts.push(explained);
         rest = others;
     }
     if parts.is_empty() {
-        return vec![Failures { signature: group.signature, tests: rest }];
+        return vec![Failures {
+            signature: group.signature,
+            tests: rest,
+        }];
     }
     parts.push(rest);
     parts.sort_by_key(|tests| std::cmp::Reverse(tests.len()));
-    (1..).zip(parts).map(|(number, tests)| Failures { signature: format!("{UNSIGNED}-{number}"), tests }).collect()
+    (1..)
+        .zip(parts)
+        .map(|(number, tests)| Failures {
+            signature: format!("{UNSIGNED}-{number}"),
+            tests,
+        })
+        .collect()
 }
 
-fn separating_element(run: &Run, tests: &[TestId], passed: &[u32], passing: u32) -> Option<ElementId> {
-    let failed = run.spectrum.count(run.elements.len(), tests.iter().map(|&id| run.test(id).row));
+fn separating_element(
+    run: &Run,
+    tests: &[TestId],
+    passed: &[u32],
+    passing: u32,
+) -> Option<ElementId> {
+    let failed = run
+        .spectrum
+        .count(run.elements.len(), tests.iter().map(|&id| run.test(id).row));
     let failing = tests.len() as u32;
-    let counts = |index: usize| Counts { ef: failed[index], ep: passed[index], failing, passing };
-    let (shared, partial): (Vec<_>, Vec<_>) = (0..failed.len()).filter(|&index| failed[index] > 0).partition(|&index| failed[index] == failing);
-    let best = partial.into_iter().max_by(|&a, &b| Formula::Ochiai.score(counts(a)).total_cmp(&Formula::Ochiai.score(counts(b))))?;
+    let counts = |index: usize| Counts {
+        ef: failed[index],
+        ep: passed[index],
+        failing,
+        passing,
+    };
+    let (shared, partial): (Vec<_>, Vec<_>) = (0..failed.len())
+        .filter(|&index| failed[index] > 0)
+        .partition(|&index| failed[index] == failing);
+    let best = partial.into_iter().max_by(|&a, &b| {
+        Formula::Ochiai
+            .score(counts(a))
+            .total_cmp(&Formula::Ochiai.score(counts(b)))
+    })?;
     let commonplace = |index: usize| passed[index] > failing && passed[index] * 2 >= passing;
     let telling = passed[best] <= failed[best];
-    (shared.is_empty() || (telling && shared.into_iter().all(commonplace))).then_some(ElementId(best as u32))
+    (shared.is_empty() || (telling && shared.into_iter().all(commonplace)))
+        .then_some(ElementId(best as u32))
 }

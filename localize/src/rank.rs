@@ -34,7 +34,10 @@ pub enum Method {
 impl Method {
     /// Whether it needs what [`gather`](crate::gather) finds.
     pub fn needs_trials(self) -> bool {
-        matches!(self, Method::Combined | Method::Metallaxis | Method::Muse | Method::Switching)
+        matches!(
+            self,
+            Method::Combined | Method::Metallaxis | Method::Muse | Method::Switching
+        )
     }
 }
 
@@ -110,33 +113,74 @@ pub fn analyze(run: &Run, query: &Query) -> Vec<Group> {
         method => method,
     };
     if method == Method::Combined {
-        groups = groups.into_iter().flat_map(|group| group::split(run, group, &passed.counts, passed.total)).collect();
+        groups = groups
+            .into_iter()
+            .flat_map(|group| group::split(run, group, &passed.counts, passed.total))
+            .collect();
     }
-    groups.into_par_iter().map(|group| rank(run, group, method, query.level, [&passed, &shrunk_passed])).collect()
+    groups
+        .into_par_iter()
+        .map(|group| rank(run, group, method, query.level, [&passed, &shrunk_passed]))
+        .collect()
 }
 
-fn rank(run: &Run, group: Failures, method: Method, level: Level, [passed, shrunk_passed]: [&Passing; 2]) -> Group {
+fn rank(
+    run: &Run,
+    group: Failures,
+    method: Method,
+    level: Level,
+    [passed, shrunk_passed]: [&Passing; 2],
+) -> Group {
     let tally = Tally::new(run, &group.tests, passed);
     let lines = match method {
         Method::Spectrum(_) => BTreeMap::new(),
         _ => {
-            let shrunk: Vec<_> = group.tests.iter().copied().filter(|&id| run.test(id).derived_from.is_some()).collect();
-            clues::collect(run, &group.tests, &tally, &Tally::new(run, &shrunk, shrunk_passed))
+            let shrunk: Vec<_> = group
+                .tests
+                .iter()
+                .copied()
+                .filter(|&id| run.test(id).derived_from.is_some())
+                .collect();
+            clues::collect(
+                run,
+                &group.tests,
+                &tally,
+                &Tally::new(run, &shrunk, shrunk_passed),
+            )
         }
     };
     let by_line = combine::scores(method, &lines);
     let score = |element: &Element, counts: Counts| match method {
         Method::Spectrum(formula) => formula.score(counts),
-        _ => element.place.as_ref().and_then(|place| by_line.get(place)).copied().unwrap_or(0.0),
+        _ => element
+            .place
+            .as_ref()
+            .and_then(|place| by_line.get(place))
+            .copied()
+            .unwrap_or(0.0),
     };
     let ranking = entries(run, &tally, level, score, &lines);
 
-    let mut fixes: Vec<Fix> = lines.values().flat_map(|clues| &clues.impacts).filter_map(|impact| impact.as_fix()).collect();
+    let mut fixes: Vec<Fix> = lines
+        .values()
+        .flat_map(|clues| &clues.impacts)
+        .filter_map(|impact| impact.as_fix())
+        .collect();
     // Of fixes on one line, the smallest edit is the likeliest slip.
     let size = |fix: &Fix| fix.edit.range.len().max(fix.edit.replacement.len());
-    fixes.sort_by(|a, b| by_line[&b.edit.place].total_cmp(&by_line[&a.edit.place]).then(size(a).cmp(&size(b))));
+    fixes.sort_by(|a, b| {
+        by_line[&b.edit.place]
+            .total_cmp(&by_line[&a.edit.place])
+            .then(size(a).cmp(&size(b)))
+    });
     let advice = reason::advice(&ranking, passed.total, !fixes.is_empty());
-    Group { tests: group::given(run, &group.tests).collect(), signature: group.signature, ranking, fixes, advice }
+    Group {
+        tests: group::given(run, &group.tests).collect(),
+        signature: group.signature,
+        ranking,
+        fixes,
+        advice,
+    }
 }
 
 /// What elements are folded into.
@@ -153,7 +197,9 @@ impl<'a> Key<'a> {
         let place = element.place.as_ref();
         match (level, place, element.function.as_deref()) {
             (Level::File, Some(place), _) => Key::File(&place.file),
-            (Level::Function, _, Some(function)) => Key::Function(place.map(|place| place.file.as_str()), function),
+            (Level::Function, _, Some(function)) => {
+                Key::Function(place.map(|place| place.file.as_str()), function)
+            }
             (_, Some(place), _) if element.name.is_none() => Key::Line(place),
             _ => Key::Alone(index),
         }
@@ -168,10 +214,22 @@ impl<'a> Key<'a> {
     }
 }
 
-fn entries(run: &Run, tally: &Tally, level: Level, score: impl Fn(&Element, Counts) -> f64, lines: &BTreeMap<&Place, Clues>) -> Vec<Entry> {
+fn entries(
+    run: &Run,
+    tally: &Tally,
+    level: Level,
+    score: impl Fn(&Element, Counts) -> f64,
+    lines: &BTreeMap<&Place, Clues>,
+) -> Vec<Entry> {
     // For each key: the score, the tie-break that picks its element, and that element.
-    let (mut best, mut positions): (Vec<(f64, f64, usize)>, HashMap<Key, usize>) = (Vec::new(), HashMap::new());
-    for (index, element) in run.elements.iter().enumerate().filter(|(_, element)| element.kind == ElementKind::Code) {
+    let mut best: Vec<(f64, f64, usize)> = Vec::new();
+    let mut positions: HashMap<Key, usize> = HashMap::new();
+    for (index, element) in run
+        .elements
+        .iter()
+        .enumerate()
+        .filter(|(_, element)| element.kind == ElementKind::Code)
+    {
         let counts = tally.counts(index);
         if counts.ef + counts.ep == 0 && element.name.is_none() {
             continue;
@@ -179,7 +237,11 @@ fn entries(run: &Run, tally: &Tally, level: Level, score: impl Fn(&Element, Coun
         let candidate = (score(element, counts), Formula::Ochiai.score(counts), index);
         match positions.entry(Key::of(index, element, level)) {
             Slot::Vacant(slot) => best.push((candidate, slot.insert(best.len())).0),
-            Slot::Occupied(slot) if (candidate.0, candidate.1) > (best[*slot.get()].0, best[*slot.get()].1) => best[*slot.get()] = candidate,
+            Slot::Occupied(slot)
+                if (candidate.0, candidate.1) > (best[*slot.get()].0, best[*slot.get()].1) =>
+            {
+                best[*slot.get()] = candidate
+            }
             Slot::Occupied(_) => {}
         }
     }
@@ -189,7 +251,9 @@ fn entries(run: &Run, tally: &Tally, level: Level, score: impl Fn(&Element, Coun
     for (position, (score, _, index)) in best.into_iter().enumerate() {
         let (element, counts) = (&run.elements[index], tally.counts(index));
         // Equal values reached by different arithmetic are still a tie.
-        let tie = ranking.last().filter(|last| last.score == score || (last.score - score).abs() <= score.abs().min(1.0) * 1e-12);
+        let tie = ranking.last().filter(|last| {
+            last.score == score || (last.score - score).abs() <= score.abs().min(1.0) * 1e-12
+        });
         let (rank, score) = tie.map_or((position + 1, score), |last| (last.rank, last.score));
         let clues = element.place.as_ref().and_then(|place| lines.get(place));
         ranking.push(Entry {

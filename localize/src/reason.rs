@@ -5,15 +5,44 @@ use crate::combine::repair;
 use crate::{Counts, Entry};
 
 pub(crate) fn for_line(counts: Counts, clues: Option<&Clues>) -> String {
-    let Counts { ef, ep, failing, passing } = counts;
-    let mut parts = vec![format!("run by {ef} of {failing} failing and {ep} of {passing} passing tests")];
+    let Counts {
+        ef,
+        ep,
+        failing,
+        passing,
+    } = counts;
+    let mut parts = vec![format!(
+        "run by {ef} of {failing} failing and {ep} of {passing} passing tests"
+    )];
     if let Some(clues) = clues {
         let merit = |impact: &&Impact| (repair(impact), impact.metallaxis());
-        let mutant = clues.impacts.iter().rev().max_by(|a, b| merit(a).partial_cmp(&merit(b)).unwrap_or(std::cmp::Ordering::Equal));
-        parts.extend(clues.branch.map(|(condition, value, Counts { ef, ep, .. })| format!("`{condition}` is {value} in {ef} failing and {ep} passing")));
+        let mutant = clues.impacts.iter().rev().max_by(|a, b| {
+            merit(a)
+                .partial_cmp(&merit(b))
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
+        parts.extend(
+            clues
+                .branch
+                .map(|(condition, value, Counts { ef, ep, .. })| {
+                    format!("`{condition}` is {value} in {ef} failing and {ep} passing")
+                }),
+        );
         parts.extend(mutant.and_then(for_mutant));
-        parts.extend(clues.switched.first().map(|switched| format!("inverting `{}` once makes a failing test pass", switched.condition)));
-        parts.extend(clues.stack_depth.map(|depth| if depth == 0 { "the panic is here" } else { "on the panic's stack" }.to_owned()));
+        parts.extend(clues.switched.first().map(|switched| {
+            format!(
+                "inverting `{}` once makes a failing test pass",
+                switched.condition
+            )
+        }));
+        parts.extend(clues.stack_depth.map(|depth| {
+            if depth == 0 {
+                "the panic is here"
+            } else {
+                "on the panic's stack"
+            }
+            .to_owned()
+        }));
         parts.extend(clues.changed.then(|| "changed lately".to_owned()));
     }
     parts.join("; ")
@@ -22,7 +51,10 @@ pub(crate) fn for_line(counts: Counts, clues: Option<&Clues>) -> String {
 fn for_mutant(impact: &Impact) -> Option<String> {
     let edit = &impact.trial.edit;
     let description = edit.description();
-    let description = description.rsplit_once(" in ").filter(|(_, function)| edit.function.ends_with(function)).map_or(description, |(what, _)| what);
+    let description = description
+        .rsplit_once(" in ")
+        .filter(|(_, function)| edit.function.ends_with(function))
+        .map_or(description, |(what, _)| what);
     let share = |count: u32| match (count, impact.failing) {
         (1, 1) => "the failing test".to_owned(),
         (count, all) if count == all => format!("all {all} failing tests tried"),
@@ -31,7 +63,11 @@ fn for_mutant(impact: &Impact) -> Option<String> {
     let effect = match impact {
         Impact { fixed: 1.., .. } => format!("fixes {}", share(impact.fixed)),
         Impact { advanced: 1.., .. } => format!("gets {} further", share(impact.advanced)),
-        Impact { changed: 1.., broken: 0, .. } => format!("changes the result of {}", share(impact.changed)),
+        Impact {
+            changed: 1..,
+            broken: 0,
+            ..
+        } => format!("changes the result of {}", share(impact.changed)),
         _ => return None,
     };
     let harm = match (impact.broken, impact.passing_tried) {
@@ -48,15 +84,23 @@ pub(crate) fn advice(ranking: &[Entry], passing: u32, has_fix: bool) -> Option<S
         return Some("The failing tests ran none of the project's probed code. Look at the tests themselves, at constants and macros, and at what was skipped.".to_owned());
     };
     let tied = ranking.iter().take_while(|entry| entry.rank == 1).count();
-    let code = top.function.as_deref().filter(|name| !name.is_empty()).unwrap_or(&top.name);
+    let code = top
+        .function
+        .as_deref()
+        .filter(|name| !name.is_empty())
+        .unwrap_or(&top.name);
     if has_fix {
         None
     } else if passing == 0 {
         Some("The evidence is thin: no test passed, so nothing is cleared. Run more tests, and pick the failures with --failing.".to_owned())
     } else if top.ep == 0 && tied > 1 {
-        Some(format!("The evidence is thin: {tied} entries tie, and no passing test runs them. A passing test of `{code}` that takes another path would tell them apart."))
+        Some(format!(
+            "The evidence is thin: {tied} entries tie, and no passing test runs them. A passing test of `{code}` that takes another path would tell them apart."
+        ))
     } else if top.ep > top.ef.saturating_mul(4) {
-        Some(format!("The evidence is thin: many passing tests run the same code. A smaller failing test, best one that calls `{code}` directly, would sharpen it."))
+        Some(format!(
+            "The evidence is thin: many passing tests run the same code. A smaller failing test, best one that calls `{code}` directly, would sharpen it."
+        ))
     } else {
         None
     }

@@ -25,20 +25,36 @@ impl Reach {
         let mut rows: HashMap<RowId, (usize, usize)> = HashMap::new();
         let mut keyed = Vec::new();
         for (test, row, steps) in tests {
-            let (breadth, earlier) = rows.entry(row).or_insert_with(|| (spectrum.elements(row).count(), 0));
+            let (breadth, earlier) = rows
+                .entry(row)
+                .or_insert_with(|| (spectrum.elements(row).count(), 0));
             // Cheap before costly; a new path before one already tried; then the test that runs the
             // least, since it is aimed most directly at what it does run.
-            keyed.push((((steps / CHEAP_STEPS).checked_ilog2(), *earlier, *breadth), test, row));
+            keyed.push((
+                ((steps / CHEAP_STEPS).checked_ilog2(), *earlier, *breadth),
+                test,
+                row,
+            ));
             *earlier += 1;
         }
         keyed.sort();
-        Reach { spectrum, tests: keyed.into_iter().map(|(_, test, row)| (test, row)).collect() }
+        Reach {
+            spectrum,
+            tests: keyed
+                .into_iter()
+                .map(|(_, test, row)| (test, row))
+                .collect(),
+        }
     }
 
     /// The tests that reach a place, or with none given all tests, likeliest killer first.
     pub fn tests(&self, place: Option<ElementId>) -> Vec<TestId> {
         let reaches = |row| place.is_none_or(|place| self.spectrum.covers(row, place));
-        self.tests.iter().filter(|(_, row)| reaches(*row)).map(|(test, _)| *test).collect()
+        self.tests
+            .iter()
+            .filter(|(_, row)| reaches(*row))
+            .map(|(test, _)| *test)
+            .collect()
     }
 }
 
@@ -60,7 +76,12 @@ pub trait Lab: Sync {
 
     /// Runs the tests in order on a mutant, giving each verdict to `each` until that returns false. A
     /// lab that has been told to stop returns sooner.
-    fn run(&self, mutant: usize, tests: &[TestId], each: &mut dyn FnMut(TestId, Verdict) -> bool) -> Result<(), Self::Error>;
+    fn run(
+        &self,
+        mutant: usize,
+        tests: &[TestId],
+        each: &mut dyn FnMut(TestId, Verdict) -> bool,
+    ) -> Result<(), Self::Error>;
 
     /// Hears each mutant's fate as soon as it is known.
     fn judged(&self, _mutant: usize, _fate: &Fate) {}
@@ -90,8 +111,16 @@ pub struct Suspect<'a> {
 
 /// Judges the mutants, on all of rayon's threads. With `matrix` every reaching test is run, and
 /// otherwise none after the first kill.
-pub fn judge<L: Lab>(suspects: &[Suspect], reach: &Reach, matrix: bool, lab: &L) -> Result<Vec<Fate>, L::Error> {
-    let runs: Vec<_> = suspects.chunk_by(|a, b| a.function == b.function).flat_map(|same| same.chunks(NEIGHBOURS)).collect();
+pub fn judge<L: Lab>(
+    suspects: &[Suspect],
+    reach: &Reach,
+    matrix: bool,
+    lab: &L,
+) -> Result<Vec<Fate>, L::Error> {
+    let runs: Vec<_> = suspects
+        .chunk_by(|a, b| a.function == b.function)
+        .flat_map(|same| same.chunks(NEIGHBOURS))
+        .collect();
     let judge_run = |neighbours: &[Suspect]| {
         let mut killers: Vec<TestId> = Vec::new();
         let judge_next = |suspect: &Suspect| {
@@ -106,12 +135,25 @@ pub fn judge<L: Lab>(suspects: &[Suspect], reach: &Reach, matrix: bool, lab: &L)
             lab.judged(suspect.mutant, &fate);
             Ok(fate)
         };
-        neighbours.iter().map(judge_next).collect::<Result<Vec<_>, _>>()
+        neighbours
+            .iter()
+            .map(judge_next)
+            .collect::<Result<Vec<_>, _>>()
     };
-    Ok(runs.into_par_iter().with_max_len(1).map(judge_run).collect::<Result<Vec<_>, _>>()?.concat())
+    Ok(runs
+        .into_par_iter()
+        .with_max_len(1)
+        .map(judge_run)
+        .collect::<Result<Vec<_>, _>>()?
+        .concat())
 }
 
-fn judge_one<L: Lab>(mutant: usize, tests: &[TestId], matrix: bool, lab: &L) -> Result<Fate, L::Error> {
+fn judge_one<L: Lab>(
+    mutant: usize,
+    tests: &[TestId],
+    matrix: bool,
+    lab: &L,
+) -> Result<Fate, L::Error> {
     let (mut killed_by, mut failed, mut ran) = (Vec::new(), false, 0);
     if !tests.is_empty() {
         lab.run(mutant, tests, &mut |test, verdict| {
@@ -129,7 +171,11 @@ fn judge_one<L: Lab>(mutant: usize, tests: &[TestId], matrix: bool, lab: &L) -> 
         () if killed_by.is_empty() => MutantOutcome::Missed,
         () => MutantOutcome::Timeout,
     };
-    Ok(Fate { outcome, killed_by, reached_by: tests.len() as u32 })
+    Ok(Fate {
+        outcome,
+        killed_by,
+        reached_by: tests.len() as u32,
+    })
 }
 
 #[cfg(test)]
@@ -145,7 +191,12 @@ mod tests {
     impl Lab for Script {
         type Error = ();
 
-        fn run(&self, mutant: usize, tests: &[TestId], each: &mut dyn FnMut(TestId, Verdict) -> bool) -> Result<(), ()> {
+        fn run(
+            &self,
+            mutant: usize,
+            tests: &[TestId],
+            each: &mut dyn FnMut(TestId, Verdict) -> bool,
+        ) -> Result<(), ()> {
             for &test in tests.iter().take(if mutant == 5 { 1 } else { usize::MAX }) {
                 self.0.lock().unwrap().push((mutant, test.0));
                 let verdict = match (mutant, test.0) {
@@ -163,34 +214,78 @@ mod tests {
 
     fn reach(rows: &[(&[u32], u64)]) -> Reach {
         let mut spectrum = Spectrum::default();
-        let row = |(test, (places, steps)): (u32, &(&[u32], u64))| (TestId(test), spectrum.intern(places.iter().copied().map(ElementId)), *steps);
+        let row = |(test, (places, steps)): (u32, &(&[u32], u64))| {
+            (
+                TestId(test),
+                spectrum.intern(places.iter().copied().map(ElementId)),
+                *steps,
+            )
+        };
         let tests: Vec<_> = (0..).zip(rows).map(row).collect();
         Reach::new(spectrum, tests)
     }
 
     fn judge_six(matrix: bool) -> (Vec<Fate>, Vec<(usize, u32)>) {
         let reach = reach(&[(&[0], 1), (&[0, 1], 1), (&[0, 1, 2], 1)]);
-        let suspect = |mutant| Suspect { mutant, place: Some(ElementId(if mutant == 4 { 9 } else { 0 })), function: "f" };
+        let suspect = |mutant| Suspect {
+            mutant,
+            place: Some(ElementId(if mutant == 4 { 9 } else { 0 })),
+            function: "f",
+        };
         let lab = Script::default();
-        (judge(&(0..6).map(suspect).collect::<Vec<_>>(), &reach, matrix, &lab).unwrap(), lab.0.into_inner().unwrap())
+        (
+            judge(
+                &(0..6).map(suspect).collect::<Vec<_>>(),
+                &reach,
+                matrix,
+                &lab,
+            )
+            .unwrap(),
+            lab.0.into_inner().unwrap(),
+        )
     }
 
     #[test]
     fn stops_at_the_first_kill_and_starts_with_the_last_killer() {
         let (fates, ran) = judge_six(false);
-        assert_eq!(fates.iter().map(|fate| fate.outcome).collect::<Vec<_>>(), [Caught, Caught, Timeout, Missed, Uncovered, NotRun]);
-        assert_eq!(ran[..8], [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 0), (2, 1), (3, 1)]);
+        assert_eq!(
+            fates.iter().map(|fate| fate.outcome).collect::<Vec<_>>(),
+            [Caught, Caught, Timeout, Missed, Uncovered, NotRun]
+        );
+        assert_eq!(
+            ran[..8],
+            [
+                (0, 0),
+                (0, 1),
+                (0, 2),
+                (1, 2),
+                (2, 2),
+                (2, 0),
+                (2, 1),
+                (3, 1)
+            ]
+        );
     }
 
     #[test]
     fn a_matrix_has_every_killer() {
-        let fate = Fate { outcome: Caught, killed_by: vec![TestId(1), TestId(2)], reached_by: 3 };
+        let fate = Fate {
+            outcome: Caught,
+            killed_by: vec![TestId(1), TestId(2)],
+            reached_by: 3,
+        };
         assert_eq!(judge_six(true).0[1], fate);
     }
 
     #[test]
     fn cheap_new_and_narrow_tests_come_first() {
-        let reach = reach(&[(&[0], 9_000_000), (&[0, 1, 2], 5), (&[0, 1], 5), (&[0, 1], 5), (&[3], 5)]);
+        let reach = reach(&[
+            (&[0], 9_000_000),
+            (&[0, 1, 2], 5),
+            (&[0, 1], 5),
+            (&[0, 1], 5),
+            (&[3], 5),
+        ]);
         assert_eq!(reach.tests(Some(ElementId(0))), [2, 1, 3, 0].map(TestId));
         assert_eq!(reach.tests(None).len(), 5);
     }

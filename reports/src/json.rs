@@ -11,7 +11,9 @@ pub(crate) fn document(report: &impl Serialize) -> String {
         #[serde(flatten)]
         report: &'a T,
     }
-    serde_json::to_string_pretty(&Versioned { version: 1, report }).expect("reports have only strings as keys") + "\n"
+    serde_json::to_string_pretty(&Versioned { version: 1, report })
+        .expect("reports have only strings as keys")
+        + "\n"
 }
 
 #[derive(Serialize)]
@@ -23,6 +25,10 @@ pub(crate) struct SkippedJson<'a> {
 
 impl<'a> From<&'a Skipped> for SkippedJson<'a> {
     fn from(Skipped { place, reason }: &'a Skipped) -> Self {
-        SkippedJson { file: &place.file, line: place.line, reason }
+        SkippedJson {
+            file: &place.file,
+            line: place.line,
+            reason,
+        }
     }
 }

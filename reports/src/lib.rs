@@ -4,10 +4,17 @@
 //! caller strips where colour is off.
 
 pub mod coverage;
+mod json;
 pub mod markup;
 pub mod merge;
+mod mutation;
+mod ranking;
 pub mod scenario;
 pub mod shrinking;
+mod source;
 pub mod terminal;
 
+pub use mutation::Mutation;
+pub use ranking::Ranking;
+pub use source::patch;
 pub use terminal::printable;

@@ -10,35 +10,61 @@ const EDIT_LINES: usize = 4;
 pub fn patch(edit: &Edit, text: &str) -> Option<String> {
     let (edited, file) = (edit.apply(text)?, &edit.place.file);
     let mut options = diffy::DiffOptions::new();
-    options.set_original_filename(format!("a/{file}")).set_modified_filename(format!("b/{file}"));
+    options
+        .set_original_filename(format!("a/{file}"))
+        .set_modified_filename(format!("b/{file}"));
     Some(options.create_patch(text, &edited).to_string())
 }
 
 /// Line `line` of `text`, marked, between its neighbours.
 pub(crate) fn excerpt(text: &str, line: u32) -> String {
-    let lines: Vec<(u32, &str)> = (1..).zip(text.lines()).skip(line.saturating_sub(2) as usize).take_while(|(at, _)| *at <= line + 1).collect();
+    let lines: Vec<(u32, &str)> = (1..)
+        .zip(text.lines())
+        .skip(line.saturating_sub(2) as usize)
+        .take_while(|(at, _)| *at <= line + 1)
+        .collect();
     let margin = margin(lines.iter().map(|(_, code)| *code));
     let show = |&(at, code): &(u32, &str)| {
-        let (mark, style) = if at == line { ('>', STRONG) } else { (' ', FAINT) };
-        styled(style, format!("  {mark} {at:>4} | {}", unindented(code, margin)).trim_end()) + "\n"
+        let (mark, style) = if at == line {
+            ('>', STRONG)
+        } else {
+            (' ', FAINT)
+        };
+        styled(
+            style,
+            format!("  {mark} {at:>4} | {}", unindented(code, margin)).trim_end(),
+        ) + "\n"
     };
     lines.iter().map(show).collect()
 }
 
 /// The lines that an edit of `text` touches, before and after.
 pub(crate) fn changed_lines(edit: &Edit, text: &str) -> String {
-    let (Some(before), Some(after)) = (text.get(..edit.range.start), text.get(edit.range.end..)) else { return String::new() };
+    let (Some(before), Some(after)) = (text.get(..edit.range.start), text.get(edit.range.end..))
+    else {
+        return String::new();
+    };
     let start = before.rfind('\n').map_or(0, |at| at + 1);
     let rest = &after[..after.find('\n').unwrap_or(after.len())];
     let old = &text[start..edit.range.end + rest.len()];
     let new = [&before[start..], &edit.replacement, rest].concat();
-    let (margin, first) = (margin(old.lines().chain(new.lines())), before.matches('\n').count() + 1);
+    let (margin, first) = (
+        margin(old.lines().chain(new.lines())),
+        before.matches('\n').count() + 1,
+    );
     let side = |mark: char, style, text: &str| {
-        let mut lines: Vec<_> = (first..).zip(text.lines()).filter(|(_, code)| !code.trim().is_empty()).collect();
+        let mut lines: Vec<_> = (first..)
+            .zip(text.lines())
+            .filter(|(_, code)| !code.trim().is_empty())
+            .collect();
         let more = lines.split_off(lines.len().min(EDIT_LINES)).len();
-        let lines = lines.into_iter().map(|(at, code)| format!("  {mark} {at:>4} | {}", unindented(code, margin)));
+        let lines = lines
+            .into_iter()
+            .map(|(at, code)| format!("  {mark} {at:>4} | {}", unindented(code, margin)));
         let lines = lines.chain((more > 0).then(|| format!("  {mark}      | ... and {more} more")));
-        lines.map(|line| styled(style, line) + "\n").collect::<String>()
+        lines
+            .map(|line| styled(style, line) + "\n")
+            .collect::<String>()
     };
     side('-', BAD, old) + &side('+', GOOD, &new)
 }
@@ -46,11 +72,20 @@ pub(crate) fn changed_lines(edit: &Edit, text: &str) -> String {
 /// The bytes of indentation that all lines with code share.
 fn margin<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
     let lines = lines.filter(|line| !line.trim().is_empty());
-    lines.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0)
+    lines
+        .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len())
+        .min()
+        .unwrap_or(0)
 }
 
 fn unindented(code: &str, margin: usize) -> String {
-    clipped(code.get(margin..).unwrap_or_default().trim_start_matches('\u{feff}').trim_end(), WIDTH - 11)
+    clipped(
+        code.get(margin..)
+            .unwrap_or_default()
+            .trim_start_matches('\u{feff}')
+            .trim_end(),
+        WIDTH - 11,
+    )
 }
 
 #[cfg(test)]
@@ -61,25 +96,43 @@ mod tests {
     const TEXT: &str = "fn f() {\r\n    a < b\r\n}\r\n";
 
     fn edit() -> Edit {
-        let place = Place { file: "src/lib.rs".into(), line: 2 };
+        let place = Place {
+            file: "src/lib.rs".into(),
+            line: 2,
+        };
         let [id, name, function, operator] = Default::default();
-        Edit { id, name, place, function, operator, range: 16..17, replacement: "<=".into() }
+        Edit {
+            id,
+            name,
+            place,
+            function,
+            operator,
+            range: 16..17,
+            replacement: "<=".into(),
+        }
     }
 
     #[test]
     fn an_edit_shows_only_its_lines() {
-        let expected = styled(BAD, "  -    2 | a < b") + "\n" + &styled(GOOD, "  +    2 | a <= b") + "\n";
+        let expected =
+            styled(BAD, "  -    2 | a < b") + "\n" + &styled(GOOD, "  +    2 | a <= b") + "\n";
         assert_eq!(changed_lines(&edit(), TEXT), expected);
     }
 
     #[test]
     fn a_patch_applies() {
         let patch = patch(&edit(), TEXT).unwrap();
-        assert_eq!(diffy::apply(TEXT, &diffy::Patch::from_str(&patch).unwrap()).unwrap(), TEXT.replace('<', "<="));
+        assert_eq!(
+            diffy::apply(TEXT, &diffy::Patch::from_str(&patch).unwrap()).unwrap(),
+            TEXT.replace('<', "<=")
+        );
     }
 
     #[test]
     fn an_excerpt_stays_inside_the_file() {
-        assert_eq!([1, 2, 3, 9].map(|line| excerpt(TEXT, line).lines().count()), [2, 3, 2, 0]);
+        assert_eq!(
+            [1, 2, 3, 9].map(|line| excerpt(TEXT, line).lines().count()),
+            [2, 3, 2, 0]
+        );
     }
 }

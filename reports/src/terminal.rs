@@ -56,6 +56,39 @@ pub fn clipped(text: &str, width: usize) -> String {
         .collect()
 }
 
+/// `text` made [`printable`] and broken at spaces to fit [`WIDTH`], each line after `indent`.
+pub fn wrapped(text: &str, indent: &str) -> String {
+    let (mut lines, mut used) = (String::new(), 0);
+    for word in printable(text).split_whitespace() {
+        let length = word.chars().count();
+        if used > 0 && used + 1 + length <= WIDTH {
+            lines.push(' ');
+            used += 1 + length;
+        } else {
+            lines.extend([if used > 0 { "\n" } else { "" }, indent]);
+            used = indent.len() + length;
+        }
+        lines.push_str(word);
+    }
+    lines + if used > 0 { "\n" } else { "" }
+}
+
+/// The first `most` lines of `text`, each after `indent` and [`clipped`] to fit [`WIDTH`].
+pub fn indented(text: &str, indent: &str, most: usize) -> String {
+    let lines = text
+        .lines()
+        .take(most)
+        .chain(text.lines().nth(most).map(|_| "..."));
+    lines
+        .map(|line| {
+            format!("{indent}{}", clipped(line, WIDTH - indent.len()))
+                .trim_end()
+                .to_owned()
+                + "\n"
+        })
+        .collect()
+}
+
 /// `text` in `style`.
 pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
@@ -74,6 +107,21 @@ pub fn number(value: impl TryInto<u64>) -> String {
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = number(count);
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// The first few of some names: `a, b, c, d, e and 7 more`.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    let (shown, rest) = names.split_at(names.len().min(5));
+    let shown = shown
+        .iter()
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if rest.is_empty() {
+        shown
+    } else {
+        format!("{shown} and {} more", number(rest.len()))
+    }
 }
 
 /// A table without borders, ending in a line feed. A heading that starts with `>` names a

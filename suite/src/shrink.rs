@@ -25,10 +25,10 @@ pub struct Shrunk {
 }
 
 /// One run of the merger while shrinking.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Try {
-    /// The inputs.
-    pub triple: Triple,
+    /// The inputs, with what was expected of them.
+    pub case: Case,
     /// The verdict, against the remaining columns or else the oracle.
     pub verdict: Verdict,
     /// Whether it failed in the same way as the case that was being shrunk.
@@ -130,7 +130,7 @@ impl<F: FnMut(&Triple) -> Result<Output, E>, E> Shrinker<F, E> {
         if is_new {
             self.outputs.insert(case.triple.clone(), output.clone());
             self.best.tries.push(Try {
-                triple: case.triple.clone(),
+                case: case.clone(),
                 verdict,
                 same_failure,
             });

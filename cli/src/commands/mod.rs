@@ -1,16 +1,23 @@
 //! The commands of `localize`, a module each.
 
 mod changes;
+mod clean;
+mod demo;
 mod isolate;
 mod merge;
+mod mutate;
+mod rank;
+mod run;
 mod scenario;
 mod shrink;
 
 use crate::console::Console;
 use crate::exit::Status;
 use crate::flags::Printing;
+use crate::settings;
 use crate::start::Program;
 use clap::CommandFactory;
+pub(crate) use mutate::Mutate;
 use std::ffi::OsString;
 
 /// Find the line that is wrong when tests fail
@@ -27,6 +34,12 @@ pub(crate) struct Localize {
 enum Command {
     /// Merge two versions of a file that started from a common base
     Merge(merge::Merge),
+    /// Run the tests with coverage, and rank the lines that may be at fault
+    Run(run::Args),
+    /// Rank the stored run, running the tests first if need be
+    Rank(rank::Args),
+    /// Show the whole pipeline on a merge library with a seeded fault
+    Demo(demo::Args),
     /// Find the smallest input that fails in the same way
     Shrink(shrink::Shrink),
     /// Find the closest pair of a passing and a failing input
@@ -35,6 +48,8 @@ enum Command {
     Changes(changes::Changes),
     /// Generate, run and draw timed scenarios for collaborative editors
     Scenario(scenario::Scenario),
+    /// Remove Mergelens's builds and results from the target directory
+    Clean(clean::Args),
 }
 
 impl Program for Localize {
@@ -52,12 +67,28 @@ impl Program for Localize {
         match arguments.iter().skip(1).find(names) {
             Some(command) if command == "merge" => merge::TROUBLE,
             _ => Status::BadInput,
+    fn with_settings(self, arguments: &[OsString]) -> anyhow::Result<Self> {
+        match &self.command {
+            Command::Run(args) => settings::apply(&args.making.choice.project()?, arguments),
+            Command::Rank(args) if args.data.is_none() => {
+                let mut settled: Localize =
+                    settings::apply(&args.making.choice.project()?, arguments)?;
+                if let Command::Rank(settled) = &mut settled.command {
+                    settled.typed = args.making.words();
+                }
+                Ok(settled)
+            }
+            _ => Ok(self),
         }
     }
 
     fn run(self, console: &Console) -> anyhow::Result<Status> {
         match self.command {
             Command::Merge(command) => command.run(console),
+            Command::Run(args) => run::run(args, console),
+            Command::Rank(args) => rank::run(args, console),
+            Command::Demo(args) => demo::run(&args, console),
+            Command::Clean(args) => clean::run(&args, console),
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),
             Command::Changes(command) => command.run(console),

@@ -52,8 +52,26 @@ struct MutantJson<'a> {
 }
 
 impl<'a> From<&'a Edit> for EditJson<'a> {
-    fn from(Edit { id, name, place, function, operator, replacement, .. }: &'a Edit) -> Self {
-        EditJson { id, name, file: &place.file, line: place.line, function, operator, replacement }
+    fn from(
+        Edit {
+            id,
+            name,
+            place,
+            function,
+            operator,
+            replacement,
+            ..
+        }: &'a Edit,
+    ) -> Self {
+        EditJson {
+            id,
+            name,
+            file: &place.file,
+            line: place.line,
+            function,
+            operator,
+            replacement,
+        }
     }
 }
 
@@ -61,12 +79,23 @@ impl<'a> Mutation<'a> {
     /// One JSON object.
     pub fn json(&self) -> String {
         let (run, summary) = (self.0, self.0.summary());
-        let mutant = |MutantResult { edit, outcome, killed_by, reached_by }: &'a MutantResult| MutantJson {
+        let mutant = |MutantResult {
+                          edit,
+                          outcome,
+                          killed_by,
+                          reached_by,
+                      }: &'a MutantResult| MutantJson {
             edit: edit.into(),
             outcome: outcome.name(),
-            killed_by: killed_by.iter().map(|test| run.tests[test.index()].as_str()).collect(),
+            killed_by: killed_by
+                .iter()
+                .map(|test| run.tests[test.index()].as_str())
+                .collect(),
             reached_by: *reached_by,
-            diff: run.source(&edit.place.file).filter(|_| outcome.survived()).and_then(|text| crate::patch(edit, text)),
+            diff: run
+                .source(&edit.place.file)
+                .filter(|_| outcome.survived())
+                .and_then(|text| crate::patch(edit, text)),
         };
         document(&Report {
             summary: SummaryJson {
@@ -94,6 +123,8 @@ impl<'a> Mutation<'a> {
         struct List<'a> {
             mutants: Vec<EditJson<'a>>,
         }
-        document(&List { mutants: edits.iter().map(EditJson::from).collect() })
+        document(&List {
+            mutants: edits.iter().map(EditJson::from).collect(),
+        })
     }
 }

@@ -2,13 +2,20 @@
 
 use super::Mutation;
 use crate::source::changed_lines;
-use crate::terminal::{FAINT, NOTABLE, STRONG, clipped, counted, number, styled, table, wrapped};
+use crate::terminal::{
+    FAINT, NOTABLE, STRONG, clipped, counted, number, some_of, styled, table, wrapped,
+};
 use mergelens_coverage_data::{MutantOutcome, MutantResult, Summary};
 
 impl Mutation<'_> {
     /// The score, a table by file, and each survivor's diff. After a long list the score is said again.
     pub fn text(&self) -> String {
-        let survivors: Vec<_> = self.0.mutants.iter().filter(|mutant| mutant.outcome.survived()).collect();
+        let survivors: Vec<_> = self
+            .0
+            .mutants
+            .iter()
+            .filter(|mutant| mutant.outcome.survived())
+            .collect();
         let mut parts = vec![self.score(), self.by_file()];
         parts.extend(survivors.iter().map(|mutant| self.mutant(mutant)));
         parts.extend((survivors.len() > 3).then(|| self.score()));
@@ -25,43 +32,108 @@ impl Mutation<'_> {
             Some(_) => format!("Mutation score {}", percent(&summary)),
             None => "No mutation score".to_owned(),
         };
-        let counts = [Caught, Timeout, Missed, Uncovered, Unviable, NotBuilt, NotRun].into_iter().filter(|&outcome| summary.count(outcome) > 0);
-        let counts: Vec<_> = counts.map(|outcome| format!("{} {}", number(summary.count(outcome)), outcome.name().replace('_', " "))).collect();
+        let counts = [
+            Caught, Timeout, Missed, Uncovered, Unviable, NotBuilt, NotRun,
+        ]
+        .into_iter()
+        .filter(|&outcome| summary.count(outcome) > 0);
+        let counts: Vec<_> = counts
+            .map(|outcome| {
+                format!(
+                    "{} {}",
+                    number(summary.count(outcome)),
+                    outcome.name().replace('_', " ")
+                )
+            })
+            .collect();
         let judged = counted(summary.killed() + summary.survived(), "mutant");
-        format!("{}: the tests kill {} of {judged}.\n{}", styled(STRONG, lead), number(summary.killed()), wrapped(&counts.join(", "), "  "))
+        format!(
+            "{}: the tests kill {} of {judged}.\n{}",
+            styled(STRONG, lead),
+            number(summary.killed()),
+            wrapped(&counts.join(", "), "  ")
+        )
     }
 
     fn by_file(&self) -> String {
         let row = |mutants: &[MutantResult]| {
             let summary: Summary = mutants.iter().collect();
             let other = summary.total() - summary.killed() - summary.survived();
-            let counts = [summary.killed(), summary.count(MutantOutcome::Missed), summary.count(MutantOutcome::Uncovered), other];
-            [percent(&summary)].into_iter().chain(counts.map(number)).chain([clipped(&mutants[0].edit.place.file, usize::MAX)]).collect()
+            let counts = [
+                summary.killed(),
+                summary.count(MutantOutcome::Missed),
+                summary.count(MutantOutcome::Uncovered),
+                other,
+            ];
+            [percent(&summary)]
+                .into_iter()
+                .chain(counts.map(number))
+                .chain([clipped(&mutants[0].edit.place.file, usize::MAX)])
+                .collect()
         };
-        let rows: Vec<_> = self.0.mutants.chunk_by(|a, b| a.edit.place.file == b.edit.place.file).map(row).collect();
-        if rows.is_empty() { String::new() } else { table(&[">score", ">killed", ">missed", ">uncovered", ">other", "file"], rows) }
+        let rows: Vec<_> = self
+            .0
+            .mutants
+            .chunk_by(|a, b| a.edit.place.file == b.edit.place.file)
+            .map(row)
+            .collect();
+        if rows.is_empty() {
+            String::new()
+        } else {
+            table(
+                &[
+                    ">score",
+                    ">killed",
+                    ">missed",
+                    ">uncovered",
+                    ">other",
+                    "file",
+                ],
+                rows,
+            )
+        }
     }
 
     /// One mutant: its outcome, name and changed lines.
     pub fn mutant(&self, mutant: &MutantResult) -> String {
         let edit = &mutant.edit;
         let outcome = styled(NOTABLE, mutant.outcome.name());
-        let lines = self.0.source(&edit.place.file).map(|text| changed_lines(edit, text)).unwrap_or_default();
+        let lines = self
+            .0
+            .source(&edit.place.file)
+            .map(|text| changed_lines(edit, text))
+            .unwrap_or_default();
         let place = clipped(&edit.place.to_string(), usize::MAX);
-        format!("{outcome} {place} {}\n{}{lines}", styled(FAINT, &edit.id), wrapped(edit.description(), "  "))
+        format!(
+            "{outcome} {place} {}\n{}{lines}",
+            styled(FAINT, &edit.id),
+            wrapped(edit.description(), "  ")
+        )
     }
 
     fn footer(&self, survivor: Option<&MutantResult>) -> String {
         let run = self.0;
         let mut lines = Vec::new();
         if !run.left_out.is_empty() {
-            let more = if run.left_out.len() > 5 { ", ..." } else { "" };
-            let names = run.left_out[..run.left_out.len().min(5)].join(", ");
-            lines.push(format!("Left out, for not passing before any mutation: {} ({names}{more}).", counted(run.left_out.len(), "test")));
+            lines.push(format!(
+                "Left out, for not passing before any mutation: {}.",
+                some_of(&run.left_out)
+            ));
         }
-        lines.extend(run.skipped.iter().map(|skipped| format!("Not mutated: {}, since {}.", skipped.place, skipped.reason)));
-        lines.extend(run.origin.interrupted.then(|| "The run was interrupted; the score is of the mutants that were finished.".to_owned()));
-        lines.extend(survivor.map(|mutant| format!("Next: `mutate show {0}`, or `mutate apply {0}` to write a test against it.", mutant.edit.id)));
+        lines.extend(
+            run.skipped.iter().map(|skipped| {
+                format!("Not mutated: {}, since {}.", skipped.place, skipped.reason)
+            }),
+        );
+        lines.extend(run.origin.interrupted.then(|| {
+            "The run was interrupted; the score is of the mutants that were finished.".to_owned()
+        }));
+        lines.extend(survivor.map(|mutant| {
+            format!(
+                "Next: `mutate show {0}`, or `mutate apply {0}` to write a test against it.",
+                mutant.edit.id
+            )
+        }));
         lines.iter().map(|line| wrapped(line, "")).collect()
     }
 }
@@ -69,5 +141,7 @@ impl Mutation<'_> {
 /// Rounded down, so that 100% means that nothing survived.
 fn percent(summary: &Summary) -> String {
     let per_mille = (summary.killed() * 1000).checked_div(summary.killed() + summary.survived());
-    per_mille.map_or("-".to_owned(), |per_mille| format!("{}.{}%", per_mille / 10, per_mille % 10))
+    per_mille.map_or("-".to_owned(), |per_mille| {
+        format!("{}.{}%", per_mille / 10, per_mille % 10)
+    })
 }

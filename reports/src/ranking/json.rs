@@ -86,10 +86,19 @@ impl<'a> Ranking<'a> {
                 flaky: run.count(Outcome::Flaky),
                 not_run: run.count(Outcome::NotRun),
             },
-            ranking: self.groups.first().map(|group| self.entries(group)).unwrap_or_default(),
+            ranking: self
+                .groups
+                .first()
+                .map(|group| self.entries(group))
+                .unwrap_or_default(),
             groups: self.groups.iter().map(|group| self.group(group)).collect(),
             skipped: run.skipped.iter().map(SkippedJson::from).collect(),
-            flaky: run.tests.iter().filter(|test| test.outcome == Outcome::Flaky).map(|test| test.name.as_str()).collect(),
+            flaky: run
+                .tests
+                .iter()
+                .filter(|test| test.outcome == Outcome::Flaky)
+                .map(|test| test.name.as_str())
+                .collect(),
             evidence_cut: run.evidence.cut,
             interrupted: run.origin.as_ref().is_some_and(|origin| origin.interrupted),
         })
@@ -102,28 +111,53 @@ impl<'a> Ranking<'a> {
             file: entry.place.as_ref().map(|place| place.file.as_str()),
             line: entry.place.as_ref().map(|place| place.line),
             function: entry.function.as_deref(),
-            score: if entry.score.is_finite() { entry.score.into() } else { "inf".into() },
+            score: if entry.score.is_finite() {
+                entry.score.into()
+            } else {
+                "inf".into()
+            },
             ef: entry.ef,
             ep: entry.ep,
             reason: entry.reason.as_deref(),
         };
-        group.ranking.iter().take(self.limit(usize::MAX)).map(entry).collect()
+        group
+            .ranking
+            .iter()
+            .take(self.limit(usize::MAX))
+            .map(entry)
+            .collect()
     }
 
     fn group(&self, group: &'a Group) -> GroupJson<'a> {
         let run = self.run;
         let example = run.examples.get(&group.signature);
-        let test = |&id| TestJson { name: &run.test(id).name, message: run.test(id).failure.as_ref().map_or("", |failure| &failure.message) };
-        let fix = |Fix { edit, passing_tried, passing_reach, .. }: &'a Fix| FixJson {
+        let test = |&id| TestJson {
+            name: &run.test(id).name,
+            message: run
+                .test(id)
+                .failure
+                .as_ref()
+                .map_or("", |failure| &failure.message),
+        };
+        let fix = |Fix {
+                       edit,
+                       passing_tried,
+                       passing_reach,
+                       ..
+                   }: &'a Fix| FixJson {
             id: &edit.id,
             name: &edit.name,
             file: &edit.place.file,
             line: edit.place.line,
-            diff: run.source(&edit.place.file).and_then(|text| crate::patch(edit, text)),
+            diff: run
+                .source(&edit.place.file)
+                .and_then(|text| crate::patch(edit, text)),
             passing_tried: *passing_tried,
             passing_reach: *passing_reach,
         };
-        let part = |(name, bytes): &(String, Vec<u8>)| (name.clone(), String::from_utf8_lossy(bytes).into());
+        let part = |(name, bytes): &(String, Vec<u8>)| {
+            (name.clone(), String::from_utf8_lossy(bytes).into())
+        };
         GroupJson {
             signature: &group.signature,
             failed: group.tests.len(),

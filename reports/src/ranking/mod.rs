@@ -21,6 +21,7 @@ pub struct Ranking<'a> {
 
 impl Ranking<'_> {
     fn limit(&self, default: usize) -> usize {
-        self.top.map_or(default, |top| if top == 0 { usize::MAX } else { top })
+        self.top
+            .map_or(default, |top| if top == 0 { usize::MAX } else { top })
     }
 }

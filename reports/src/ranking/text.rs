@@ -2,7 +2,10 @@
 
 use super::Ranking;
 use crate::source::{changed_lines, excerpt};
-use crate::terminal::{BAD, FAINT, GOOD, NOTABLE, STRONG, WIDTH, clipped, counted, indented, number, styled, table, wrapped};
+use crate::terminal::{
+    BAD, FAINT, GOOD, NOTABLE, STRONG, WIDTH, clipped, counted, indented, number, some_of, styled,
+    table, wrapped,
+};
 use mergelens_coverage_data::Outcome;
 use mergelens_localize::{Entry, Group};
 
@@ -17,7 +20,12 @@ impl Ranking<'_> {
     pub fn text(&self) -> String {
         let mut parts = vec![self.counts()];
         if let Some((first, others)) = self.groups.split_first() {
-            parts.extend([self.suspects(first, IN_SOURCE), self.fix(first), self.table(first), self.failures(first)]);
+            parts.extend([
+                self.suspects(first, IN_SOURCE),
+                self.fix(first),
+                self.table(first),
+                self.failures(first),
+            ]);
             parts.extend(first.advice.as_deref().map(|advice| wrapped(advice, "")));
             parts.extend(others.iter().take(NAMED).map(|group| self.brief(group)));
         }
@@ -41,8 +49,16 @@ impl Ranking<'_> {
             (Outcome::NotRun, "not run"),
         ];
         let others = others.map(|(outcome, word)| (self.run.count(outcome), word));
-        let others = others.iter().filter(|(count, word)| *count > 0 || *word == "passed");
-        format!("{lead}; {}.\n", others.map(|(count, word)| format!("{} {word}", number(*count))).collect::<Vec<_>>().join(", "))
+        let others = others
+            .iter()
+            .filter(|(count, word)| *count > 0 || *word == "passed");
+        format!(
+            "{lead}; {}.\n",
+            others
+                .map(|(count, word)| format!("{} {word}", number(*count)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     }
 
     /// A group's first `count` entries in their source, each with its reason.
@@ -50,61 +66,155 @@ impl Ranking<'_> {
         let suspect = |entry: &Entry| {
             let place = entry.place.as_ref()?;
             let code = excerpt(self.run.source(&place.file)?, place.line);
-            let function = entry.function.as_deref().filter(|name| !name.is_empty()).map(|name| format!(" in {name}")).unwrap_or_default();
-            let heading = format!("{} {}", rank(group, entry), clipped(&place.to_string(), usize::MAX));
-            let function = clipped(&function, WIDTH.saturating_sub(heading.chars().count()).max(12));
-            Some(format!("{}{function}\n{code}{}", styled(NOTABLE, heading), wrapped(entry.reason.as_deref()?, "     ")))
+            let function = entry
+                .function
+                .as_deref()
+                .filter(|name| !name.is_empty())
+                .map(|name| format!(" in {name}"))
+                .unwrap_or_default();
+            let heading = format!(
+                "{} {}",
+                rank(group, entry),
+                clipped(&place.to_string(), usize::MAX)
+            );
+            let function = clipped(
+                &function,
+                WIDTH.saturating_sub(heading.chars().count()).max(12),
+            );
+            Some(format!(
+                "{}{function}\n{code}{}",
+                styled(NOTABLE, heading),
+                wrapped(entry.reason.as_deref()?, "     ")
+            ))
         };
-        let suspects = group.ranking.iter().filter(|entry| entry.ef > 0).take(count.min(self.limit(ROWS)));
+        let suspects = group
+            .ranking
+            .iter()
+            .filter(|entry| entry.ef > 0)
+            .take(count.min(self.limit(ROWS)));
         suspects.filter_map(suspect).collect::<Vec<_>>().join("\n")
     }
 
     /// A group's likeliest fix, if it has one.
     pub fn fix(&self, group: &Group) -> String {
-        let Some((fix, text)) = group.fixes.first().and_then(|fix| Some((fix, self.run.source(&fix.edit.place.file)?))) else {
+        let Some((fix, text)) = group
+            .fixes
+            .first()
+            .and_then(|fix| Some((fix, self.run.source(&fix.edit.place.file)?)))
+        else {
             return String::new();
         };
         let passing = match fix.passing_reach {
             0 => "no passing test runs this line".to_owned(),
-            all if fix.passing_tried >= all => format!("breaks none of the {} that pass through here", counted(all, "test")),
-            all => format!("breaks none of {} tried, of the {} that pass through here", number(fix.passing_tried), counted(all, "test")),
+            all if fix.passing_tried >= all => format!(
+                "breaks none of the {} that pass through here",
+                counted(all, "test")
+            ),
+            all => format!(
+                "breaks none of {} tried, of the {} that pass through here",
+                number(fix.passing_tried),
+                counted(all, "test")
+            ),
         };
-        let others = if group.fixes.len() > 1 { format!(" (1 of {})", group.fixes.len()) } else { String::new() };
-        let checked = wrapped(&format!("mends {} tried; {passing}", counted(fix.fixed, "failing test")), "     ");
+        let others = if group.fixes.len() > 1 {
+            format!(" (1 of {})", group.fixes.len())
+        } else {
+            String::new()
+        };
+        let checked = wrapped(
+            &format!(
+                "mends {} tried; {passing}",
+                counted(fix.fixed, "failing test")
+            ),
+            "     ",
+        );
         let place = clipped(&fix.edit.place.to_string(), usize::MAX);
-        format!("{}{others} at {place}\n{}{checked}", styled(STRONG, "Possible fix"), changed_lines(&fix.edit, text))
+        format!(
+            "{}{others} at {place}\n{}{checked}",
+            styled(STRONG, "Possible fix"),
+            changed_lines(&fix.edit, text)
+        )
     }
 
     fn table(&self, group: &Group) -> String {
-        let shown = group.ranking.iter().filter(|entry| entry.ef > 0 || self.top.is_some()).take(self.limit(ROWS));
-        let room = WIDTH.saturating_sub(36 + shown.clone().map(|entry| entry.name.chars().count()).max().unwrap_or(0));
+        let shown = group
+            .ranking
+            .iter()
+            .filter(|entry| entry.ef > 0 || self.top.is_some())
+            .take(self.limit(ROWS));
+        let room = WIDTH.saturating_sub(
+            36 + shown
+                .clone()
+                .map(|entry| entry.name.chars().count())
+                .max()
+                .unwrap_or(0),
+        );
         let row = |entry: &Entry| {
             let detail = match (&entry.place, &entry.function) {
-                (Some(place), _) if self.run.origin.is_some() && entry.name != place.to_string() => place.to_string(),
-                (_, function) => function.clone().filter(|_| self.run.origin.is_some()).unwrap_or_default(),
+                (Some(place), _)
+                    if self.run.origin.is_some() && entry.name != place.to_string() =>
+                {
+                    place.to_string()
+                }
+                (_, function) => function
+                    .clone()
+                    .filter(|_| self.run.origin.is_some())
+                    .unwrap_or_default(),
             };
-            let cells = [format!("{:.3}", entry.score), number(entry.ef), number(entry.ep), clipped(&entry.name, usize::MAX), clipped(&detail, room.max(8))];
+            let cells = [
+                format!("{:.3}", entry.score),
+                number(entry.ef),
+                number(entry.ep),
+                clipped(&entry.name, usize::MAX),
+                clipped(&detail, room.max(8)),
+            ];
             std::iter::once(rank(group, entry)).chain(cells).collect()
         };
         let rows: Vec<Vec<String>> = shown.map(row).collect();
-        let Some(last) = rows.len().checked_sub(1).map(|last| &group.ranking[last]) else { return String::new() };
-        let more = match group.ranking[rows.len()..].iter().take_while(|entry| entry.rank == last.rank).count() {
-            0 => String::new(),
-            tied => styled(FAINT, format!("  and {} more tied at rank {}", number(tied), last.rank)) + "\n",
+        let Some(last) = rows.len().checked_sub(1).map(|last| &group.ranking[last]) else {
+            return String::new();
         };
-        table(&[">rank", ">score", ">failed", ">passed", "where", ""], rows) + &more
+        let more = match group.ranking[rows.len()..]
+            .iter()
+            .take_while(|entry| entry.rank == last.rank)
+            .count()
+        {
+            0 => String::new(),
+            tied => {
+                styled(
+                    FAINT,
+                    format!("  and {} more tied at rank {}", number(tied), last.rank),
+                ) + "\n"
+            }
+        };
+        table(
+            &[">rank", ">score", ">failed", ">passed", "where", ""],
+            rows,
+        ) + &more
     }
 
     /// What a group's failures are: their smallest example, or else the first few with their messages.
     pub fn failures(&self, group: &Group) -> String {
-        let heading = format!("{}: {}", styled(STRONG, clipped(&group.signature, 56)), counted(group.tests.len(), "failure"));
+        let heading = format!(
+            "{}: {}",
+            styled(STRONG, clipped(&group.signature, 56)),
+            counted(group.tests.len(), "failure")
+        );
         if let Some(example) = self.run.examples.get(&group.signature) {
-            return format!("{heading}; the smallest, from {}:\n{}", clipped(&example.test, 30), indented(&example.explanation, "  ", 40));
+            return format!(
+                "{heading}; the smallest, from {}:\n{}",
+                clipped(&example.test, 30),
+                indented(&example.explanation, "  ", 40)
+            );
         }
         let mut text = heading + "\n";
         for test in group.tests.iter().take(NAMED).map(|&id| self.run.test(id)) {
             text += &format!("  {}\n", styled(BAD, clipped(&test.name, WIDTH - 2)));
-            text += &indented(test.failure.as_ref().map_or("", |failure| &failure.message), "    ", 4);
+            text += &indented(
+                test.failure.as_ref().map_or("", |failure| &failure.message),
+                "    ",
+                4,
+            );
         }
         if group.tests.len() > NAMED {
             text += &format!("  and {} more\n", number(group.tests.len() - NAMED));
@@ -113,34 +223,59 @@ impl Ranking<'_> {
     }
 
     fn brief(&self, group: &Group) -> String {
-        let top = group.ranking.iter().filter(|entry| entry.ef > 0).take(3).map(|entry| format!("{} {}", rank(group, entry), entry.name));
-        self.failures(group) + &wrapped(&format!("suspects: {}", top.collect::<Vec<_>>().join(", ")), "  ")
+        let top = group
+            .ranking
+            .iter()
+            .filter(|entry| entry.ef > 0)
+            .take(3)
+            .map(|entry| format!("{} {}", rank(group, entry), entry.name));
+        self.failures(group)
+            + &wrapped(
+                &format!("suspects: {}", top.collect::<Vec<_>>().join(", ")),
+                "  ",
+            )
     }
 
     fn footer(&self) -> String {
         let run = self.run;
         let mut lines: Vec<String> = Vec::new();
-        let mut name = |outcome, what: &str| {
-            let tests: Vec<_> = run.tests.iter().filter(|test| test.outcome == outcome).map(|test| test.name.as_str()).collect();
-            let more = if tests.len() > NAMED { ", ..." } else { "" };
-            lines.extend((!tests.is_empty()).then(|| format!("{what}: {}{more}", tests[..tests.len().min(NAMED)].join(", "))));
-        };
-        name(Outcome::Flaky, "Flaky, and left out");
+        let flaky: Vec<_> = run
+            .tests
+            .iter()
+            .filter(|test| test.outcome == Outcome::Flaky)
+            .map(|test| test.name.as_str())
+            .collect();
+        lines.extend(
+            (!flaky.is_empty()).then(|| format!("Flaky, and left out: {}.", some_of(&flaky))),
+        );
         if run.origin.as_ref().is_some_and(|origin| origin.interrupted) {
-            lines.push("The run was interrupted; this rests on the tests that had finished.".to_owned());
+            lines.push(
+                "The run was interrupted; this rests on the tests that had finished.".to_owned(),
+            );
         } else if run.evidence.cut {
             lines.push("The budget ran out before all the evidence was in.".to_owned());
         }
         if !run.skipped.is_empty() && !self.groups.is_empty() {
-            lines.push(format!("Not probed, so not ranked: {}. `--format json` lists them.", counted(run.skipped.len(), "place")));
+            lines.push(format!(
+                "Not probed, so not ranked: {}. `--format json` lists them.",
+                counted(run.skipped.len(), "place")
+            ));
         }
         if self.groups.len() > NAMED + 1 {
-            lines.push(format!("Not shown: {}. `--format json` has all.", counted(self.groups.len() - NAMED - 1, "further group")));
+            lines.push(format!(
+                "Not shown: {}. `--format json` has all.",
+                counted(self.groups.len() - NAMED - 1, "further group")
+            ));
         }
         match self.groups.get(1) {
-            Some(next) => lines.push(format!("Next: localize rank --group '{}'", next.signature.replace('\'', r"'\''"))),
+            Some(next) => lines.push(format!(
+                "Next: localize rank --group '{}'",
+                next.signature.replace('\'', r"'\''")
+            )),
             None if run.origin.is_none() => {}
-            None if self.groups.is_empty() => lines.push("Next: `mutate` shows which faults these tests would miss.".to_owned()),
+            None if self.groups.is_empty() => {
+                lines.push("Next: `mutate` shows which faults these tests would miss.".to_owned())
+            }
             None => lines.push("Next: localize rank --level function, or --top 30".to_owned()),
         }
         lines.iter().map(|line| wrapped(line, "")).collect()
@@ -149,6 +284,9 @@ impl Ranking<'_> {
 
 /// `3.`, or `3=` inside a tie.
 fn rank(group: &Group, entry: &Entry) -> String {
-    let tied = group.ranking.get(entry.rank).is_some_and(|next| next.rank == entry.rank);
+    let tied = group
+        .ranking
+        .get(entry.rank)
+        .is_some_and(|next| next.rank == entry.rank);
     format!("{}{}", entry.rank, if tied { '=' } else { '.' })
 }

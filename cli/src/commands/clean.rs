@@ -1,0 +1,30 @@
+//! `localize clean` and `mutate clean`: give back all the disk space that Mergelens uses in a project.
+
+use crate::console::Console;
+use crate::engine::{CargoFlags, Storing};
+use crate::exit::Status;
+use anyhow::Context;
+use mergelens_harness::Workshop;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    cargo: CargoFlags,
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
+    let project = args.cargo.project()?;
+    Workshop::clear(&project, || {
+        console.note("waiting for another run in this project to finish")
+    })?;
+    // Only the default folder is ours alone; one given with --out may hold other things.
+    let results = Storing::default().folder(&project);
+    if results.exists() {
+        std::fs::remove_dir_all(&results).with_context(|| format!("cannot remove {results}"))?;
+    }
+    console.note(format!(
+        "removed Mergelens's builds and results from {}",
+        project.target_dir
+    ));
+    Ok(Status::Done)
+}

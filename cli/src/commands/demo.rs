@@ -1,0 +1,164 @@
+//! `localize demo`: the whole pipeline on a copy of the subject with a seeded fault.
+
+use super::run::{Making, View};
+use crate::console::Console;
+use crate::engine::Engine;
+use crate::exit::{Status, check_interrupt};
+use crate::flags::Running;
+use crate::specimen::{self, Fault};
+use anyhow::{Context, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use mergelens_coverage_data::{MutantOutcome, MutationRun, Outcome, Run};
+use mergelens_localize::{Group, Query, analyze};
+use mergelens_reports::Ranking;
+use mergelens_reports::terminal::{GOOD, STRONG, counted, number, styled, wrapped};
+
+/// The demo is meant to be short, so it takes a sample of the suite.
+const SUITE: [&str; 2] = ["--suite=normal", "--sample=4000"];
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  localize demo --keep faulty && cd faulty && localize rank --top 20"
+)]
+pub(super) struct Args {
+    /// The fault to seed; an unknown name lists them all
+    #[arg(long, value_name = "NAME")]
+    fault: Option<String>,
+    /// Leave the faulty copy and its stored run in this new folder
+    #[arg(long, value_name = "DIR")]
+    keep: Option<Utf8PathBuf>,
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
+    let fault = Fault::named(args.fault.as_deref())?;
+    if let Some(keep) = &args.keep {
+        ensure!(
+            !keep.exists()
+                || keep
+                    .read_dir()
+                    .is_ok_and(|mut entries| entries.next().is_none()),
+            "{keep} is in use; give --keep a new or empty folder"
+        );
+    }
+    Running::default().start_threads()?;
+    let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+    let scratch =
+        Utf8Path::from_path(scratch.path()).context("the temporary folder's path is not UTF-8")?;
+    let step =
+        |title: &str, body: &str| console.print(&format!("{}\n{body}\n", styled(STRONG, title)));
+
+    let (faulty, place) = (
+        specimen::write(
+            args.keep.as_deref().unwrap_or(&scratch.join("faulty")),
+            Some(&fault),
+        )?,
+        fault.place(),
+    );
+    step(
+        "1. Seed a fault in a three-way merge library",
+        &wrapped(&format!("{place}: {}.", fault.about), "  "),
+    )?;
+
+    let making = Making::from_words(SUITE.into_iter().chain(["--no-history"]))?;
+    let run = making.make(
+        making.choice.project_in(&faulty)?,
+        &View::default(),
+        console,
+    )?;
+    check_interrupt()?;
+    let groups = analyze(&run, &Query::default());
+    let ranking = Ranking {
+        run: &run,
+        groups: &groups,
+        formula: "combined",
+        top: None,
+    };
+    step(
+        &format!("2. Run {} generated merges against it", number(given(&run))),
+        &format!("  {}", ranking.counts()),
+    )?;
+    let gravest = groups
+        .first()
+        .context("the sample of the suite does not show this fault; try another with --fault")?;
+    step("3. Shrink the failures", &ranking.failures(gravest))?;
+    let verdict = wrapped(&verdict(gravest, &fault), "");
+    step(
+        "4. Rank the lines",
+        &format!(
+            "{}\n{}",
+            ranking.suspects(gravest, 2),
+            styled(GOOD, verdict)
+        ),
+    )?;
+
+    let sound = specimen::write(&scratch.join("sound"), None)?;
+    let scoring = super::mutate::RunArgs::from_words(
+        SUITE
+            .into_iter()
+            .chain(["--operators=basic", "--file=src/merge/**"]),
+    )?;
+    let mutation = scoring.make(&Engine::open(
+        scoring.choice.project_in(&sound)?,
+        &scoring.choice,
+        console,
+    )?)?;
+    check_interrupt()?;
+    step(
+        "5. Score those merges by mutating the sound library",
+        &wrapped(&score(&mutation), "  "),
+    )?;
+
+    let next = match &args.keep {
+        Some(keep) => format!("Next: in {keep}, try `localize rank --top 20` and `mutate`."),
+        None => {
+            "Next: after a red `cargo test` in your own project, run `localize rank`.".to_owned()
+        }
+    };
+    console.print(&wrapped(&next, ""))?;
+    Ok(Status::Done)
+}
+
+fn given(run: &Run) -> usize {
+    [Outcome::Passed, Outcome::Failed, Outcome::Inconclusive]
+        .map(|outcome| run.count(outcome))
+        .iter()
+        .sum()
+}
+
+/// Where the seeded fault came out, which the ranking was not told.
+fn verdict(group: &Group, fault: &Fault) -> String {
+    let ran = group.ranking.iter().filter(|entry| entry.ef > 0).count();
+    let Some(entry) = group.ranking.iter().find(|entry| {
+        entry
+            .place
+            .as_ref()
+            .is_some_and(|place| fault.covers(place))
+    }) else {
+        return "The seeded fault is on a line that has no probe, so it is not ranked.".to_owned();
+    };
+    let tie = match group
+        .ranking
+        .iter()
+        .filter(|other| other.rank == entry.rank)
+        .count()
+        - 1
+    {
+        0 => String::new(),
+        others => format!(", tied with {}", counted(others, "other")),
+    };
+    format!(
+        "The seeded fault is number {} of the {ran} lines that the failures ran{tie}.",
+        entry.rank
+    )
+}
+
+fn score(run: &MutationRun) -> String {
+    let summary = run.summary();
+    let (killed, uncovered) = (summary.killed(), summary.count(MutantOutcome::Uncovered));
+    format!(
+        "Mutation score {:.0}%: they kill {killed} of the merge code's {} mutants, miss {}, and never reach {uncovered} (options, other strategies, long files).",
+        summary.score().unwrap_or(0.0) * 100.0,
+        killed + summary.survived(),
+        summary.count(MutantOutcome::Missed),
+    )
+}

@@ -1,0 +1,117 @@
+//! `mutate run` and `mutate list`.
+
+use super::filter::Filter;
+use super::stored::{Format, Verdict};
+use crate::console::Console;
+use crate::engine::mutation::{self, Settings, is_mutated};
+use crate::engine::{Choice, Engine, edit_of};
+use crate::exit::Status;
+use clap::Parser;
+use mergelens_coverage_data::{MutationRun, Stored};
+use mergelens_reports::{Mutation, printable};
+
+#[derive(Parser)]
+pub(crate) struct RunArgs {
+    /// List the mutants, with no build
+    #[arg(long)]
+    pub(super) list: bool,
+    #[command(flatten)]
+    filter: Filter,
+    /// Run every test that reaches a mutant, not only until the first kill
+    #[arg(long, help_heading = "Scoring")]
+    matrix: bool,
+    /// Leave out, and list, the tests that already fail
+    #[arg(long, help_heading = "Scoring")]
+    skip_failing: bool,
+    /// Stop at the first survivor
+    #[arg(long, help_heading = "Scoring")]
+    fail_fast: bool,
+    /// Build each mutant on its own and run all tests on it: the slow reference
+    #[arg(long, help_heading = "Scoring")]
+    rebuild: bool,
+    #[command(flatten)]
+    verdict: Verdict,
+    #[command(flatten)]
+    pub(crate) choice: Choice,
+}
+
+impl RunArgs {
+    pub(crate) fn from_words<'a>(
+        words: impl IntoIterator<Item = &'a str>,
+    ) -> anyhow::Result<RunArgs> {
+        Ok(RunArgs::try_parse_from(
+            std::iter::once("mutate").chain(words),
+        )?)
+    }
+
+    pub(crate) fn make(&self, engine: &Engine) -> anyhow::Result<MutationRun> {
+        let settings = Settings {
+            find: &|file, source| self.filter.mutants(file, source),
+            found: &|count| self.check_count(count),
+            shard: self.choice.shard,
+            matrix: self.matrix,
+            skip_failing: self.skip_failing,
+            fail_fast: self.fail_fast,
+            rebuild: self.rebuild,
+        };
+        mutation::run(engine, &settings)
+    }
+
+    /// A mistyped filter must not pass a CI gate.
+    fn check_count(&self, mutants: usize) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            mutants > 0 || !self.filter.narrows(),
+            "no mutant matches the filters; paths start at the workspace root, and `mutate list` shows all mutants"
+        );
+        Ok(())
+    }
+}
+
+pub(super) fn run(args: &RunArgs, console: &Console) -> anyhow::Result<Status> {
+    args.choice.running.start_threads()?;
+    let engine = Engine::open(args.choice.project()?, &args.choice, console)?;
+    let run = args.make(&engine)?;
+    // Hours of work are worth printing even if the disk is full.
+    let saved = run.save(engine.out.as_std_path());
+    let status = args.verdict.print(&run, console)?;
+    saved?;
+    Ok(status)
+}
+
+pub(super) fn list(args: &RunArgs, console: &Console) -> anyhow::Result<Status> {
+    args.choice.running.start_threads()?;
+    let project = args.choice.project()?;
+    let mut edits = Vec::new();
+    for (file, found) in project.visit_sources(|file, source| {
+        if is_mutated(&project, file) {
+            args.filter.mutants(file, source)
+        } else {
+            Vec::new()
+        }
+    }) {
+        match found {
+            Ok(mutants) => edits.extend(mutants.iter().map(edit_of)),
+            Err(error) if is_mutated(&project, &file) => console.warn(format!(
+                "{}:{} cannot be parsed, so the file has no mutants: {}",
+                file.path, error.line, error.message
+            )),
+            Err(_) => {}
+        }
+    }
+    args.check_count(edits.len())?;
+    let ours = edits
+        .into_iter()
+        .enumerate()
+        .filter(|(position, _)| args.choice.shard.is_none_or(|shard| shard.holds(*position)));
+    let edits: Vec<_> = ours.map(|(_, edit)| edit).collect();
+    match args.verdict.format {
+        Format::Json => console.print_raw(Mutation::list_json(&edits))?,
+        Format::Table => console.print(
+            &edits
+                .iter()
+                .map(|edit| format!("{} {}\n", edit.id, printable(&edit.name)))
+                .collect::<String>(),
+        )?,
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,190 @@
+//! `mutate report`, `show` and `apply`, and how a result is printed and turned into an exit status.
+
+use crate::console::Console;
+use crate::engine::mutation::is_mutated;
+use crate::engine::{CargoFlags, Storing, edit_of};
+use crate::exit::Status;
+use crate::flags::Running;
+use anyhow::{Context, bail};
+use mergelens_coverage_data::{Edit, MutationRun, StoreError, Stored};
+use mergelens_harness::Project;
+use mergelens_mutate::{Operators, find_mutants};
+use mergelens_reports::terminal::{counted, some_of, wrapped};
+use mergelens_reports::{Mutation, patch, printable};
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+pub(super) enum Format {
+    Table,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Verdict {
+    /// Exit with status 2 only if the score is below this
+    #[arg(long, value_name = "PERCENT", value_parser = percent, help_heading = "Scoring")]
+    min_score: Option<f64>,
+    /// How to print the result
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    pub(super) format: Format,
+}
+
+/// Where the stored result is.
+#[derive(clap::Args)]
+pub(super) struct Whereabouts {
+    #[command(flatten)]
+    pub(super) storing: Storing,
+    #[command(flatten)]
+    pub(super) cargo: CargoFlags,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ReportArgs {
+    #[command(flatten)]
+    verdict: Verdict,
+    #[command(flatten)]
+    pub(super) place: Whereabouts,
+}
+
+#[derive(clap::Args)]
+pub(super) struct OneArgs {
+    /// The mutant's id, as `mutate` and `mutate list` print it
+    id: String,
+    #[command(flatten)]
+    pub(super) place: Whereabouts,
+}
+
+impl Verdict {
+    pub(super) fn print(&self, run: &MutationRun, console: &Console) -> anyhow::Result<Status> {
+        match self.format {
+            Format::Table => console.print(&Mutation(run).text())?,
+            Format::Json => console.print_raw(Mutation(run).json())?,
+        }
+        let summary = run.summary();
+        let judged = (summary.killed() + summary.survived()) as f64;
+        Ok(match self.min_score {
+            _ if run.origin.interrupted => Status::Interrupted,
+            Some(least) if summary.killed() as f64 * 100.0 < least * judged => {
+                console.warn(format!("the score is below the {least}% of --min-score"));
+                Status::Findings
+            }
+            Some(_) => Status::Done,
+            None => Status::findings_if(summary.survived() > 0),
+        })
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|value| (0.0..=100.0).contains(value))
+        .ok_or("expected a percentage from 0 to 100")
+}
+
+pub(super) fn report(args: &ReportArgs, console: &Console) -> anyhow::Result<Status> {
+    let folder = match &args.place.storing.out {
+        Some(out) => out.clone(),
+        None => args.place.storing.folder(&args.place.cargo.project()?),
+    };
+    match MutationRun::load(folder.as_std_path()) {
+        Err(missing @ StoreError::Missing(_)) => bail!("{missing}; run `mutate` first"),
+        run => args.verdict.print(&run?, console),
+    }
+}
+
+pub(super) fn show(args: &OneArgs, console: &Console) -> anyhow::Result<Status> {
+    let project = args.place.cargo.project()?;
+    let (edit, text) = find(&project, &args.id)?;
+    let run = match MutationRun::load(args.place.storing.folder(&project).as_std_path()) {
+        Err(StoreError::Missing(_)) => MutationRun::default(),
+        run => run?,
+    };
+    let outcome = match run.mutants.iter().find(|mutant| mutant.edit.id == edit.id) {
+        Some(mutant) => {
+            let killers: Vec<_> = mutant
+                .killed_by
+                .iter()
+                .map(|test| &run.tests[test.index()])
+                .collect();
+            let killers = if killers.is_empty() {
+                String::new()
+            } else {
+                format!("; killed by {}", some_of(&killers))
+            };
+            format!(
+                "In the stored result: {}; reached by {}{killers}.",
+                mutant.outcome.name(),
+                counted(mutant.reached_by, "test")
+            )
+        }
+        None => "It is not in the stored result.".to_owned(),
+    };
+    let diff = patch(&edit, &text)
+        .unwrap_or_default()
+        .replace("\r\n", "\n");
+    console.print(&format!(
+        "{}\n{}\n{}",
+        printable(&edit.name),
+        wrapped(&outcome, ""),
+        printable(&diff)
+    ))?;
+    Ok(Status::Done)
+}
+
+pub(super) fn apply(args: &OneArgs, console: &Console) -> anyhow::Result<Status> {
+    let project = args.place.cargo.project()?;
+    let (edit, text) = find(&project, &args.id)?;
+    let edited = edit
+        .apply(&text)
+        .expect("a mutant fits the text that it was found in");
+    // Through any link, and in one step, so that a full disk cannot cost the user their file.
+    let path = project.root.join(&edit.place.file);
+    let write = || -> std::io::Result<()> {
+        let path = path.canonicalize()?;
+        let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        std::fs::write(&draft, edited)?;
+        draft
+            .as_file()
+            .set_permissions(path.metadata()?.permissions())?;
+        Ok(draft.persist(path).map(drop)?)
+    };
+    write().with_context(|| format!("cannot write {path}"))?;
+    console.print_raw(patch(&edit, &text).unwrap_or_default())?;
+    console.note(format!(
+        "applied {}; the patch above, reversed, takes it out again",
+        edit.name
+    ));
+    Ok(Status::Done)
+}
+
+/// The mutant with this id in the sources as they are now, and its file's text.
+fn find(project: &Project, id: &str) -> anyhow::Result<(Edit, String)> {
+    Running::default().start_threads()?;
+    let all: Operators = "all".parse()?;
+    let files = project.visit_sources(|file, source| {
+        let mutants = if file.test_only {
+            Vec::new()
+        } else {
+            find_mutants(source, file.path.as_str(), &file.module_path, &all)
+        };
+        mutants.iter().find(|mutant| mutant.id == id).map(edit_of)
+    });
+    let mut found: Vec<_> = files
+        .into_iter()
+        .filter_map(|(file, edit)| Some((edit.ok()??, file)))
+        .collect();
+    if found.len() > 1 {
+        found.retain(|(_, file)| is_mutated(project, file));
+    }
+    match found.len() {
+        0 => bail!(
+            "the sources have no mutant `{id}`; its function may have changed, and `mutate list` shows the present ids"
+        ),
+        1 => Ok(found.remove(0)).map(|(edit, file)| (edit, file.text)),
+        _ => bail!(
+            "several files have a mutant `{id}`: {}",
+            some_of(&found.iter().map(|(edit, _)| &edit.name).collect::<Vec<_>>())
+        ),
+    }
+}

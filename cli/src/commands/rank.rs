@@ -1,0 +1,122 @@
+//! `localize rank`: ranks the stored run, making it first if it is missing or out of date.
+
+use super::run::{Making, View};
+use crate::console::Console;
+use crate::engine::open_workshop;
+use crate::exit::Status;
+use camino::Utf8PathBuf;
+use mergelens_coverage_data::{Origin, Outcome, Run, StoreError, Stored};
+use mergelens_harness::process::interrupted;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  cargo test; localize rank\n  localize rank --level function --formula ochiai"
+)]
+pub(super) struct Args {
+    /// Rank this stored run, or another tool's spectra, and run nothing
+    #[arg(long, value_name = "PATH")]
+    pub(super) data: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    view: View,
+    #[command(flatten)]
+    pub(super) making: Making,
+    /// The flags of `making` that were typed, as opposed to those from settings.
+    #[arg(skip)]
+    pub(super) typed: Vec<String>,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
+    args.making.choice.running.start_threads()?;
+    let mut run = match &args.data {
+        Some(path) => mergelens_coverage_data::import(path.as_std_path(), None)?,
+        None => current_run(&args.making, &args.typed, &args.view, console)?,
+    };
+    if args.making.no_history {
+        run.evidence.changed = None;
+    }
+    args.view.print(&run, console)?;
+    Ok(if interrupted() {
+        Status::Interrupted
+    } else {
+        Status::Done
+    })
+}
+
+/// The stored run if it fits the sources, the `typed` flags and `view`; else a new one, with a note why.
+pub(super) fn current_run(
+    making: &Making,
+    typed: &[String],
+    view: &View,
+    console: &Console,
+) -> anyhow::Result<Run> {
+    let (project, storing) = (making.choice.project()?, &making.choice.storing);
+    let stored = match Run::load(storing.folder(&project).as_std_path()) {
+        Err(StoreError::Missing(_)) => None,
+        loaded => Some(loaded?),
+    };
+    let Some((origin, run)) = stored.and_then(|run| Some((run.origin.clone()?, run))) else {
+        console.note("there is no stored run yet, so the tests are run first");
+        return making.make(project, view, console);
+    };
+    let chooses_tests = |word: &&String| {
+        !["--manifest-path=", "--no-history", "--budget="]
+            .iter()
+            .any(|flag| word.starts_with(flag))
+    };
+    if typed
+        .iter()
+        .filter(chooses_tests)
+        .any(|word| !origin.arguments.contains(word))
+    {
+        console.note("the stored run was made with other flags, so the tests are run with these");
+        return making.make(project, view, console);
+    }
+
+    let folder = project.root.join(&origin.folder);
+    let out = storing.folder(&project);
+    let fingerprint = open_workshop(project, storing, console)?
+        .fingerprint()
+        .to_owned();
+    let Some(why) = why_stale(&run, &origin, &fingerprint, view) else {
+        return Ok(run);
+    };
+    console.note(
+        format!(
+            "{why}, so it is repeated: localize run {}",
+            origin.arguments.join(" ")
+        )
+        .trim_end(),
+    );
+    let mut again = Making::from_words(origin.arguments)?;
+    again.choice.storing.out = Some(out);
+    again.make(
+        again
+            .choice
+            .project_in(&folder.canonicalize_utf8().unwrap_or(folder))?,
+        view,
+        console,
+    )
+}
+
+fn why_stale(run: &Run, origin: &Origin, fingerprint: &str, view: &View) -> Option<&'static str> {
+    let is_wanted = |test: &mergelens_coverage_data::Test| {
+        test.outcome == Outcome::Failed
+            && (view.failing.is_empty() || view.failing.iter().any(|text| test.name.contains(text)))
+    };
+    let has_trials = run.evidence.gathered
+        && run
+            .evidence
+            .traces
+            .iter()
+            .any(|trace| is_wanted(run.test(trace.test)));
+    match () {
+        () if origin.fingerprint != fingerprint => {
+            Some("the sources have changed since the stored run")
+        }
+        () if origin.interrupted => None,
+        () if view.method().needs_trials() && !has_trials && run.tests.iter().any(is_wanted) => {
+            Some("the stored run lacks the evidence for this ranking")
+        }
+        () => None,
+    }
+}

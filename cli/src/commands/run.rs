@@ -1,0 +1,282 @@
+//! `localize run`, and the flags and printing that `localize rank` shares with it.
+
+use crate::console::Console;
+use crate::engine::localization::{self, Depth};
+use crate::engine::{Choice, Engine};
+use crate::exit::Status;
+use crate::flags::seconds;
+use anyhow::{Context, ensure};
+use clap::{Parser, ValueEnum};
+use mergelens_coverage_data::{Outcome, Run, Stored};
+use mergelens_harness::Project;
+use mergelens_harness::process::interrupted;
+use mergelens_localize::{Formula, Level, Method, Query, analyze};
+use mergelens_reports::Ranking;
+use mergelens_reports::terminal::some_of;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  localize run\n  localize run --suite normal --call 'diffy::merge(base, ours, theirs)'"
+)]
+pub(super) struct Args {
+    #[command(flatten)]
+    pub(super) view: View,
+    #[command(flatten)]
+    pub(super) making: Making,
+}
+
+/// The flags that decide what goes into a run. They are stored with it.
+#[derive(Parser, Clone)]
+pub(super) struct Making {
+    /// Do not shrink failing inputs
+    #[arg(long, help_heading = "Ranking")]
+    no_shrink: bool,
+    /// Do not count recent changes as evidence
+    #[arg(long, help_heading = "Ranking")]
+    pub(super) no_history: bool,
+    /// Stop gathering evidence after this long; the ranking may then differ from run to run
+    #[arg(long, value_name = "SECS", value_parser = seconds, help_heading = "Ranking")]
+    budget: Option<Duration>,
+    #[command(flatten)]
+    pub(super) choice: Choice,
+}
+
+/// The flags that decide how a run is ranked and shown.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Ranking")]
+pub(super) struct View {
+    /// What to rank by
+    #[arg(long, value_name = "NAME", default_value = "combined")]
+    formula: FormulaName,
+    /// Show this group of failures in place of the gravest
+    #[arg(long, value_name = "SIGNATURE")]
+    group: Option<String>,
+    /// What to rank
+    #[arg(long, default_value = "line")]
+    level: LevelName,
+    /// How many entries to show; 0 for all [default: 10, and all in JSON]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// Count only the failures whose name holds this text
+    #[arg(long, value_name = "TEXT")]
+    pub(super) failing: Vec<String>,
+    /// How to print the result
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    format: Format,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum FormulaName {
+    #[default]
+    Combined,
+    Ochiai,
+    Tarantula,
+    Dstar2,
+    Op2,
+    Barinel,
+    Jaccard,
+    Kulczynski2,
+    Metallaxis,
+    Muse,
+    Switching,
+    Stack,
+    History,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum LevelName {
+    #[default]
+    Line,
+    Function,
+    File,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum Format {
+    #[default]
+    Table,
+    Json,
+}
+
+pub(super) fn run(Args { view, making }: Args, console: &Console) -> anyhow::Result<Status> {
+    making.choice.running.start_threads()?;
+    let run = making.make(making.choice.project()?, &view, console)?;
+    view.print(&run, console)?;
+    Ok(if interrupted() {
+        Status::Interrupted
+    } else {
+        Status::findings_if(run.count(Outcome::Failed) > 0)
+    })
+}
+
+impl Making {
+    /// Runs the tests, gathers what `view` needs, and stores the run.
+    pub(super) fn make(
+        &self,
+        project: Project,
+        view: &View,
+        console: &Console,
+    ) -> anyhow::Result<Run> {
+        let engine = Engine::open(project, &self.choice, console)?;
+        let depth = Depth {
+            shrink: !self.no_shrink,
+            trials: view.method().needs_trials(),
+            history: !self.no_history,
+            budget: self.budget,
+            failing: &view.failing,
+        };
+        let mut run = localization::run(&engine, self.choice.shard, &depth)?;
+        if run.count(Outcome::Ignored) == run.tests.len() && self.choice.shard.is_none() {
+            anyhow::bail!(match run.tests.len() {
+                0 if self.choice.is_filtered() =>
+                    "no test matches the filter; `cargo test -- --list` shows their names",
+                0 =>
+                    "there are no tests to run; write one, or choose others with -p, --workspace or --features",
+                _ => "all the chosen tests are ignored; add `-- --include-ignored` to run them",
+            });
+        }
+        if self.choice.is_filtered() && run.count(Outcome::Passed) == 0 && !interrupted() {
+            console.warn("the filter leaves no passing test, so no line can be cleared; run all tests and pick the failures with --failing TEXT");
+        }
+        run.origin
+            .iter_mut()
+            .for_each(|origin| origin.arguments = self.words());
+        run.save(engine.out.as_std_path())?;
+        Ok(run)
+    }
+
+    pub(super) fn words(&self) -> Vec<String> {
+        let switches = [
+            ("--no-shrink", self.no_shrink),
+            ("--no-history", self.no_history),
+        ];
+        let switches = switches
+            .into_iter()
+            .filter(|(_, on)| *on)
+            .map(|(flag, _)| flag.to_owned());
+        switches
+            .chain(
+                self.budget
+                    .map(|budget| format!("--budget={}", budget.as_secs_f64())),
+            )
+            .chain(self.choice.words())
+            .collect()
+    }
+
+    pub(super) fn from_words(
+        words: impl IntoIterator<Item = impl Into<String>>,
+    ) -> anyhow::Result<Making> {
+        let words = std::iter::once("localize".to_owned()).chain(words.into_iter().map(Into::into));
+        Making::try_parse_from(words)
+            .context("the stored run's flags cannot be repeated; use `localize run`")
+    }
+}
+
+impl View {
+    pub(super) fn method(&self) -> Method {
+        match self.formula {
+            FormulaName::Combined => Method::Combined,
+            FormulaName::Ochiai => Method::Spectrum(Formula::Ochiai),
+            FormulaName::Tarantula => Method::Spectrum(Formula::Tarantula),
+            FormulaName::Dstar2 => Method::Spectrum(Formula::Dstar2),
+            FormulaName::Op2 => Method::Spectrum(Formula::Op2),
+            FormulaName::Barinel => Method::Spectrum(Formula::Barinel),
+            FormulaName::Jaccard => Method::Spectrum(Formula::Jaccard),
+            FormulaName::Kulczynski2 => Method::Spectrum(Formula::Kulczynski2),
+            FormulaName::Metallaxis => Method::Metallaxis,
+            FormulaName::Muse => Method::Muse,
+            FormulaName::Switching => Method::Switching,
+            FormulaName::Stack => Method::Stack,
+            FormulaName::History => Method::History,
+        }
+    }
+
+    pub(super) fn print(&self, run: &Run, console: &Console) -> anyhow::Result<()> {
+        let level = match self.level {
+            LevelName::Line => Level::Line,
+            LevelName::Function => Level::Function,
+            LevelName::File => Level::File,
+        };
+        let formula = self
+            .formula
+            .to_possible_value()
+            .expect("every formula has a name");
+        let failed = run.count(Outcome::Failed) > 0;
+        if failed {
+            self.check_evidence(run, formula.get_name(), console)?;
+        }
+        let mut groups = analyze(
+            run,
+            &Query {
+                method: self.method(),
+                level,
+                failing: self.failing.clone(),
+            },
+        );
+        if failed && groups.is_empty() {
+            let failures: Vec<_> = run
+                .tests
+                .iter()
+                .filter(|test| test.outcome == Outcome::Failed)
+                .map(|test| &test.name)
+                .collect();
+            anyhow::bail!(
+                "no failing test's name holds `{}`; these failed: {}",
+                self.failing.join("` or `"),
+                some_of(&failures)
+            );
+        }
+        if let Some(wanted) = self.group.as_ref().filter(|_| failed) {
+            let known = some_of(
+                &groups
+                    .iter()
+                    .map(|group| &group.signature)
+                    .collect::<Vec<_>>(),
+            );
+            // `error` picks every `error at ...`.
+            let exact = groups.iter().any(|group| group.signature == *wanted);
+            groups.retain(|group| {
+                if exact {
+                    group.signature == *wanted
+                } else {
+                    group.signature.starts_with(wanted)
+                }
+            });
+            ensure!(
+                !groups.is_empty(),
+                "there is no group `{wanted}`; this run has {known}"
+            );
+        }
+        let ranking = Ranking {
+            run,
+            groups: &groups,
+            formula: formula.get_name(),
+            top: self.top,
+        };
+        match self.format {
+            Format::Table => console.print(&ranking.text()),
+            Format::Json => console.print_raw(ranking.json()),
+        }
+    }
+
+    /// Says so, or refuses, when the run lacks what the formula is made of.
+    fn check_evidence(&self, run: &Run, formula: &str, console: &Console) -> anyhow::Result<()> {
+        match self.method() {
+            Method::Spectrum(_) => {}
+            Method::Combined if run.evidence.gathered => {}
+            Method::Combined => {
+                console.note("this run has only a spectrum, so `combined` is Ochiai")
+            }
+            Method::History if run.evidence.changed.is_none() && run.origin.is_some() => {
+                console.warn("this run has no history from git, so all lines tie")
+            }
+            Method::Stack | Method::History if run.origin.is_some() => {}
+            _ => ensure!(
+                run.evidence.gathered,
+                "`{formula}` needs more than this run's spectrum; choose a spectrum formula such as `ochiai`"
+            ),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,419 @@
+//! The flags that choose the code, the tests and the place for results.
+
+use super::cargo_tests::CargoTests;
+use super::{Tests, current_folder, merge_cases};
+use crate::flags::{Running, Shard};
+use crate::settings;
+use anyhow::{Context, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::{Parser, ValueEnum};
+use mergelens_harness::{Call, CallKind, Ignored, Project, Selection, TestFilter};
+
+/// Everything that decides which tests run, and how.
+#[derive(Parser, Clone, Debug, Default)]
+pub(crate) struct Choice {
+    /// Run only the tests whose name holds this text
+    #[arg(value_name = "TESTNAME")]
+    filter: Option<String>,
+    /// For the test harness: names, --skip, --exact, --ignored, --include-ignored, --test-threads
+    #[arg(last = true, value_name = "ARGS")]
+    harness: Vec<String>,
+    #[command(flatten)]
+    pub(crate) cargo: CargoFlags,
+    #[command(flatten)]
+    targets: TargetFlags,
+
+    /// Use a generated suite in place of the project's tests
+    #[arg(long, value_name = "NAME", help_heading = "Generated tests", conflicts_with_all = ["filter", "harness", "TargetFlags"])]
+    pub(crate) suite: Option<SuiteName>,
+    /// Use a seeded sample of N cases
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "suite",
+        help_heading = "Generated tests"
+    )]
+    pub(crate) sample: Option<std::num::NonZeroUsize>,
+    /// The seed for samples [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Generated tests")]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) call: CallFlags,
+
+    #[command(flatten)]
+    pub(crate) running: Running,
+    /// Do only part K, counted from 0, of N
+    #[arg(long, value_name = "K/N", help_heading = "Running")]
+    pub(crate) shard: Option<Shard>,
+    #[command(flatten)]
+    pub(crate) storing: Storing,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SuiteName {
+    /// The 59,136 three-way merges on which a sound merger never fails
+    Normal,
+    /// All 4,560,432 merges, many of them ambiguous
+    Extended,
+    /// Merges with odd line ends, bytes and content
+    Edges,
+}
+
+/// Which packages are built, and how.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Choosing code")]
+pub(crate) struct CargoFlags {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<Utf8PathBuf>,
+    /// Package to test
+    #[arg(short, long, value_name = "SPEC")]
+    package: Vec<String>,
+    /// Test all packages in the workspace
+    #[arg(long, alias = "all", conflicts_with = "package")]
+    workspace: bool,
+    /// Leave a package out of --workspace
+    #[arg(long, value_name = "SPEC", requires = "workspace")]
+    exclude: Vec<String>,
+    /// Features to activate, separated by spaces or commas
+    #[arg(short = 'F', long, value_name = "FEATURES")]
+    features: Vec<String>,
+    /// Activate all features
+    #[arg(long)]
+    all_features: bool,
+    /// Do not activate the `default` feature
+    #[arg(long)]
+    no_default_features: bool,
+    /// Build with the release profile
+    #[arg(short, long, conflicts_with = "profile")]
+    release: bool,
+    /// Build with this profile
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Build for this target
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+    /// Insist that Cargo.lock is up to date
+    #[arg(long)]
+    locked: bool,
+    /// Do not use the network
+    #[arg(long)]
+    offline: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    frozen: bool,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Choosing tests")]
+struct TargetFlags {
+    /// Only the library's unit tests
+    #[arg(long)]
+    lib: bool,
+    /// Only this binary's unit tests
+    #[arg(long, value_name = "NAME")]
+    bin: Vec<String>,
+    /// All binaries' unit tests
+    #[arg(long)]
+    bins: bool,
+    /// Only this integration test
+    #[arg(long, value_name = "NAME")]
+    test: Vec<String>,
+    /// All unit and integration tests
+    #[arg(long)]
+    tests: bool,
+    /// All examples' tests
+    #[arg(long)]
+    examples: bool,
+    /// All benchmarks, as tests
+    #[arg(long)]
+    benches: bool,
+    /// All of the above; no doctests
+    #[arg(long)]
+    all_targets: bool,
+    /// Only the doctests
+    #[arg(long)]
+    doc: bool,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Generated tests")]
+pub(crate) struct CallFlags {
+    /// Rust over `base`, `ours` and `theirs` (each &str) that gives Result<String, String>
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    call: Option<String>,
+    /// The same over &[u8] and Vec<u8>
+    #[arg(
+        long,
+        value_name = "EXPR",
+        allow_hyphen_values = true,
+        conflicts_with = "call"
+    )]
+    call_bytes: Option<String>,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Storing")]
+pub(crate) struct Storing {
+    /// The folder for stored results [default: mergelens/ in cargo's target directory]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<Utf8PathBuf>,
+}
+
+/// What may follow `--`.
+#[derive(Parser)]
+#[command(
+    no_binary_name = true,
+    disable_help_flag = true,
+    override_usage = "-- [NAME]... [--skip TEXT] [--exact] [--ignored] [--include-ignored] [--test-threads N]"
+)]
+struct HarnessFlags {
+    names: Vec<String>,
+    #[arg(long)]
+    skip: Vec<String>,
+    #[arg(long)]
+    exact: bool,
+    #[arg(long)]
+    ignored: bool,
+    #[arg(long, conflicts_with = "ignored")]
+    include_ignored: bool,
+    #[arg(long)]
+    test_threads: Option<std::num::NonZeroUsize>,
+    /// These change only what is printed, which we decide.
+    #[arg(long = "nocapture", aliases = ["no-capture", "show-output", "quiet"], short = 'q', action = clap::ArgAction::Count)]
+    _printing: u8,
+}
+
+impl Choice {
+    pub(crate) fn project(&self) -> anyhow::Result<Project> {
+        self.project_in(&current_folder()?)
+    }
+
+    pub(crate) fn project_in(&self, folder: &Utf8Path) -> anyhow::Result<Project> {
+        let HarnessFlags {
+            names,
+            skip,
+            exact,
+            ignored,
+            include_ignored,
+            ..
+        } = self.harness_flags()?;
+        let ignored = match (ignored, include_ignored) {
+            (true, _) => Ignored::Only,
+            (_, true) => Ignored::Include,
+            _ => Ignored::Skip,
+        };
+        let filter = TestFilter {
+            names: self.filter.iter().cloned().chain(names).collect(),
+            skip,
+            exact,
+            ignored,
+        };
+        Ok(Project::find(
+            folder,
+            Selection {
+                target_flags: self.targets.words(),
+                filter,
+                ..self.cargo.selection()
+            },
+        )?)
+    }
+
+    fn harness_flags(&self) -> anyhow::Result<HarnessFlags> {
+        HarnessFlags::try_parse_from(&self.harness).map_err(|error| {
+            anyhow::anyhow!(
+                "after `--`: {}",
+                error.to_string().trim_start_matches("error: ").trim_end()
+            )
+        })
+    }
+
+    pub(crate) fn is_filtered(&self) -> bool {
+        self.filter.is_some() || !self.harness.is_empty()
+    }
+
+    pub(super) fn is_serial(&self) -> bool {
+        let by_flag = self
+            .harness_flags()
+            .ok()
+            .and_then(|flags| flags.test_threads)
+            .map(usize::from);
+        by_flag.or_else(|| std::env::var("RUST_TEST_THREADS").ok()?.parse().ok()) == Some(1)
+    }
+
+    pub(super) fn tests(&self, project: &Project) -> anyhow::Result<Box<dyn Tests>> {
+        match self.suite {
+            Some(suite) => merge_cases::tests(suite, self, self.call.for_merging(project)?),
+            None if self.call.is_given() => {
+                bail!("a call needs cases to run: add `--suite normal`")
+            }
+            None => Ok(Box::<CargoTests>::default()),
+        }
+    }
+
+    /// The flags that would make this choice again, apart from those that cannot change a result.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let CargoFlags {
+            manifest_path,
+            package,
+            workspace,
+            exclude,
+            target,
+            ..
+        } = &self.cargo;
+        let suite = self
+            .suite
+            .and_then(|suite| Some(suite.to_possible_value()?.get_name().to_owned()));
+        let mut words = [
+            valued("manifest-path", manifest_path),
+            valued("package", package),
+            switches([("workspace", *workspace)]),
+            valued("exclude", exclude),
+            valued("target", target),
+            self.cargo.build_flags(),
+            self.targets.words(),
+            valued("suite", suite),
+            valued("sample", self.sample),
+            valued("seed", self.seed),
+            valued("call", &self.call.call),
+            valued("call-bytes", &self.call.call_bytes),
+            valued(
+                "timeout",
+                self.running.timeout.map(|time| time.as_secs_f64()),
+            ),
+            valued("memory", self.running.memory),
+            valued(
+                "shard",
+                self.shard
+                    .map(|shard| format!("{}/{}", shard.index, shard.count)),
+            ),
+        ]
+        .concat();
+        words.extend(self.filter.clone());
+        words.extend(
+            (!self.harness.is_empty())
+                .then(|| "--".to_owned())
+                .into_iter()
+                .chain(self.harness.iter().cloned()),
+        );
+        words
+    }
+}
+
+impl CargoFlags {
+    pub(crate) fn project(&self) -> anyhow::Result<Project> {
+        Ok(Project::find(&current_folder()?, self.selection())?)
+    }
+
+    fn selection(&self) -> Selection {
+        Selection {
+            manifest_path: self.manifest_path.clone(),
+            packages: self.package.clone(),
+            workspace: self.workspace,
+            exclude: self.exclude.clone(),
+            target: self.target.clone(),
+            build_flags: self.build_flags(),
+            ..Selection::default()
+        }
+    }
+
+    fn build_flags(&self) -> Vec<String> {
+        let on = [
+            ("all-features", self.all_features),
+            ("no-default-features", self.no_default_features),
+            ("release", self.release),
+            ("locked", self.locked),
+            ("offline", self.offline),
+            ("frozen", self.frozen),
+        ];
+        [
+            valued("features", &self.features),
+            valued("profile", &self.profile),
+            switches(on),
+        ]
+        .concat()
+    }
+}
+
+impl TargetFlags {
+    fn words(&self) -> Vec<String> {
+        let on = [
+            ("lib", self.lib),
+            ("bins", self.bins),
+            ("tests", self.tests),
+            ("examples", self.examples),
+            ("benches", self.benches),
+            ("all-targets", self.all_targets),
+            ("doc", self.doc),
+        ];
+        [
+            valued("bin", &self.bin),
+            valued("test", &self.test),
+            switches(on),
+        ]
+        .concat()
+    }
+}
+
+impl CallFlags {
+    pub(crate) fn is_given(&self) -> bool {
+        self.call.is_some() || self.call_bytes.is_some()
+    }
+
+    /// The merge to call: from the flags, or else from the package's settings.
+    pub(crate) fn for_merging(&self, project: &Project) -> anyhow::Result<Call> {
+        let package = project.library_package()?;
+        let setting = |key| settings::text(project, package, key);
+        let sources = [
+            (CallKind::Text, self.call.clone()),
+            (CallKind::Bytes, self.call_bytes.clone()),
+            (CallKind::Text, setting("call")),
+            (CallKind::Bytes, setting("call-bytes")),
+        ];
+        sources.into_iter().find_map(|(kind, expression)| Some(Call { kind, expression: expression? })).with_context(|| {
+            let name = package.name.replace('-', "_");
+            format!("the suite needs a merge to call: give --call '{name}::merge(base, ours, theirs)', or set `call` under [package.metadata.mergelens]")
+        })
+    }
+}
+
+impl Storing {
+    pub(crate) fn folder(&self, project: &Project) -> Utf8PathBuf {
+        self.out.as_ref().map_or_else(
+            || project.target_dir.join("mergelens"),
+            |out| project.folder.join(out),
+        )
+    }
+}
+
+fn valued(name: &str, values: impl IntoIterator<Item = impl std::fmt::Display>) -> Vec<String> {
+    values
+        .into_iter()
+        .map(|value| format!("--{name}={value}"))
+        .collect()
+}
+
+fn switches<const N: usize>(flags: [(&str, bool); N]) -> Vec<String> {
+    flags
+        .into_iter()
+        .filter(|(_, on)| *on)
+        .map(|(name, _)| format!("--{name}"))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_make_the_same_choice_again() {
+        for line in [
+            "-p a -F x --release --test t --doc --timeout 1.5 --memory 1G --shard 1/3 adds -- --skip slow",
+            "--workspace --exclude b --suite edges --sample 9 --seed 3 --call-bytes f(base)",
+        ] {
+            let choice = Choice::parse_from(["localize"].into_iter().chain(line.split(' ')));
+            let again = Choice::parse_from([String::new()].into_iter().chain(choice.words()));
+            assert_eq!(format!("{again:?}"), format!("{choice:?}"));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The table of a run's elements, and which slots stand for each.
+
+use super::Code;
+use super::baseline::Columns;
+use mergelens_coverage_data::{Element, ElementId, ElementKind, Place, Skipped, SourceText};
+use mergelens_harness::Visit;
+use std::collections::HashSet;
+
+pub(crate) struct Elements {
+    pub(crate) table: Vec<Element>,
+    lines: HashSet<Place>,
+    /// By slot.
+    meanings: Vec<Vec<Meaning>>,
+}
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    Ran(ElementId),
+    /// The slot counts a condition's evaluations, and the next slot those that gave true.
+    FalseIfMoreThanNext(ElementId),
+}
+
+impl Elements {
+    fn add(&mut self, slot: u32, meaning: fn(ElementId) -> Meaning, element: Element) {
+        if self.meanings.len() <= slot as usize {
+            self.meanings.resize(slot as usize + 1, Vec::new());
+        }
+        self.meanings[slot as usize].push(meaning(ElementId(self.table.len() as u32)));
+        self.lines.extend(element.place.clone());
+        self.table.push(element);
+    }
+
+    /// Whether a line has elements, as those of tests and dependencies have not.
+    pub(crate) fn has_line(&self, place: &Place) -> bool {
+        self.lines.contains(place)
+    }
+
+    /// Each element that was reached, with its slot's visit.
+    pub(crate) fn visited<'a>(
+        &'a self,
+        visits: &'a [Visit],
+    ) -> impl Iterator<Item = (ElementId, Visit)> + 'a {
+        visits
+            .iter()
+            .enumerate()
+            .flat_map(move |(position, visit)| {
+                let next = visits
+                    .get(position + 1)
+                    .filter(|next| next.slot == visit.slot + 1)
+                    .map_or(0, |next| next.count);
+                self.meanings
+                    .get(visit.slot as usize)
+                    .into_iter()
+                    .flatten()
+                    .filter_map(move |meaning| match *meaning {
+                        Meaning::Ran(element) => Some((element, *visit)),
+                        Meaning::FalseIfMoreThanNext(element) => {
+                            (visit.count > next).then_some((element, *visit))
+                        }
+                    })
+            })
+    }
+}
+
+impl Columns for Elements {
+    fn of(code: &Code) -> Elements {
+        let mut elements = Elements {
+            table: Vec::new(),
+            lines: HashSet::new(),
+            meanings: Vec::new(),
+        };
+        for file in code.files() {
+            let (plan, compiled) = (&file.plan, code.compiled(&file.source.path));
+            let is_built = |line| compiled.under_any(|cfg| plan.is_line_built(line, cfg));
+            let at = |line, function: &str| Element {
+                function: Some(function.to_owned()),
+                ..Element::at(file.source.path.as_str(), line)
+            };
+            for element in plan
+                .elements()
+                .into_iter()
+                .filter(|element| is_built(element.line))
+            {
+                elements.add(
+                    file.first_slot + element.slot,
+                    Meaning::Ran,
+                    at(element.line, &element.function),
+                );
+            }
+            for condition in plan
+                .conditions()
+                .into_iter()
+                .filter(|condition| is_built(condition.line))
+            {
+                let slot = file.first_slot + condition.slot;
+                let branch = |value| Element {
+                    kind: ElementKind::Branch {
+                        condition: condition.text.clone(),
+                        value,
+                    },
+                    ..at(condition.line, &condition.function)
+                };
+                elements.add(slot + 1, Meaning::Ran, branch(true));
+                elements.add(slot, Meaning::FalseIfMoreThanNext, branch(false));
+            }
+        }
+        elements
+    }
+
+    fn elements(&self, visits: &[Visit]) -> Vec<ElementId> {
+        self.visited(visits).map(|(element, _)| element).collect()
+    }
+}
+
+/// The text of every planned file that was compiled.
+pub(super) fn sources(code: &Code) -> Vec<SourceText> {
+    let compiled = code
+        .files()
+        .iter()
+        .filter(|file| code.compiled(&file.source.path).under_any(|_| true));
+    compiled
+        .map(|file| SourceText {
+            path: file.source.path.to_string(),
+            text: file.source.text.clone(),
+        })
+        .collect()
+}
+
+/// Whole files that got no edits.
+pub(super) fn skipped_files(code: &Code) -> impl Iterator<Item = Skipped> {
+    code.left_as_they_are()
+        .into_iter()
+        .map(|(path, line, reason)| Skipped {
+            place: Place {
+                file: path.into(),
+                line,
+            },
+            reason,
+        })
+}
+
+/// All compiled code that has no probe.
+pub(super) fn skipped(code: &Code) -> Vec<Skipped> {
+    let mut all: Vec<_> = skipped_files(code).collect();
+    for file in code.files() {
+        let compiled = code.compiled(&file.source.path);
+        let built =
+            file.plan.skipped().into_iter().filter(|skipped| {
+                compiled.under_any(|cfg| file.plan.is_line_built(skipped.line, cfg))
+            });
+        all.extend(built.map(|skipped| Skipped {
+            place: Place {
+                file: file.source.path.to_string(),
+                line: skipped.line,
+            },
+            reason: skipped.reason,
+        }));
+    }
+    all.sort();
+    all.dedup();
+    all
+}
