@@ -2,6 +2,7 @@
 
 mod changes;
 mod merge;
+mod scenario;
 mod shrink;
 mod support;
 mod usage;

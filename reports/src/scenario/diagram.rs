@@ -193,7 +193,7 @@ impl Sheet {
         for Placed(chip, ends, label, row) in placed {
             let y = first + row * step;
             let class = match chip.shape {
-                Shape::Region => "faint",
+                Shape::Region => "inside",
                 Shape::Bar | Shape::Window | Shape::Outage if *label < ends[1] => "inside",
                 _ => "label",
             };
@@ -221,7 +221,7 @@ impl Sheet {
         for (region, Placed(_, [left, right], _, level)) in regions.iter().zip(&headers) {
             let (from, sure) = (top + level * LINE, self.axis.x(region.to));
             let fill = colour(Some(region.section));
-            for (ends, opacity) in [([*left, sure], ".2"), ([sure, *right], ".07")] {
+            for (ends, opacity) in [([*left, sure], ".16"), ([sure, *right], ".06")] {
                 if ends[0] < ends[1] {
                     self.back += &rectangle(
                         ends,
@@ -347,7 +347,7 @@ impl Sheet {
                     [x, x + width],
                     y - 8.0,
                     15.0,
-                    &format!("fill=\"{}\" fill-opacity=\".2\"", COLOURS[0]),
+                    &format!("fill=\"{}\" fill-opacity=\".16\"", COLOURS[0]),
                 );
             }
             self.front += &shape.map_or_else(

@@ -31,6 +31,11 @@ function update() {
   const { pend_pend: silence, collaborators, events } = form.elements;
   silence.setCustomValidity(silence.value === "swap" ? "The server would swap for ever." : "");
   for (const [fewest, most] of [collaborators, events]) most.min = fewest.value;
+  for (const list of [form.elements.pull_rate, form.elements.pull_phase]) {
+    const count = list.value.split(",").length;
+    const enough = count === 1 || count >= Number(collaborators[1].value);
+    list.setCustomValidity(enough ? "" : "Give one figure, or one for each collaborator that there can be.");
+  }
   document.getElementById("file").textContent = settingsFile();
 }
 
