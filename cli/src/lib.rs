@@ -7,6 +7,7 @@ mod console;
 mod engine;
 mod exit;
 mod flags;
+mod imported;
 mod reducing;
 mod settings;
 mod specimen;

@@ -1,7 +1,7 @@
 //! Sorts failures into groups that each look like one fault.
 
 use crate::{Counts, Formula};
-use mergelens_coverage_data::{Effect, ElementId, Outcome, Run, TestId};
+use mergelens_coverage_data::{Effect, ElementId, ElementKind, Outcome, Run, TestId};
 use std::collections::{BTreeMap, HashSet};
 
 /// The signature of failures that have none of their own.
@@ -161,7 +161,7 @@ fn separating_element(
         passing,
     };
     let (shared, partial): (Vec<_>, Vec<_>) = (0..failed.len())
-        .filter(|&index| failed[index] > 0)
+        .filter(|&index| failed[index] > 0 && run.elements[index].kind != ElementKind::Evaluation)
         .partition(|&index| failed[index] == failing);
     let best = partial.into_iter().max_by(|&a, &b| {
         Formula::Ochiai

@@ -2,7 +2,9 @@
 
 mod changes;
 mod clean;
+mod coverage;
 mod demo;
+mod export;
 mod isolate;
 mod merge;
 mod mutate;
@@ -38,6 +40,10 @@ enum Command {
     Run(run::Args),
     /// Rank the stored run, running the tests first if need be
     Rank(rank::Args),
+    /// Show the stored run's line, branch and MC/DC coverage
+    Coverage(coverage::Args),
+    /// Write the stored run for other localizers
+    Export(export::Args),
     /// Show the whole pipeline on a merge library with a seeded fault
     Demo(demo::Args),
     /// Find the smallest input that fails in the same way
@@ -50,6 +56,17 @@ enum Command {
     Scenario(scenario::Scenario),
     /// Remove Mergelens's builds and results from the target directory
     Clean(clean::Args),
+}
+
+impl Command {
+    fn source(&mut self) -> Option<&mut rank::Source> {
+        match self {
+            Command::Rank(args) => Some(&mut args.source),
+            Command::Coverage(args) => Some(&mut args.source),
+            Command::Export(args) => Some(&mut args.source),
+            _ => None,
+        }
+    }
 }
 
 impl Program for Localize {
@@ -67,17 +84,20 @@ impl Program for Localize {
         match arguments.iter().skip(1).find(names) {
             Some(command) if command == "merge" => merge::TROUBLE,
             _ => Status::BadInput,
-    fn with_settings(self, arguments: &[OsString]) -> anyhow::Result<Self> {
+        }
+    }
+
+    fn with_settings(mut self, arguments: &[OsString]) -> anyhow::Result<Self> {
+        if let Some(source) = self.command.source().filter(|source| source.is_project()) {
+            let mut settled: Localize =
+                settings::apply(&source.making.choice.project()?, arguments)?;
+            if let Some(settled) = settled.command.source() {
+                settled.typed = source.making.words();
+            }
+            return Ok(settled);
+        }
         match &self.command {
             Command::Run(args) => settings::apply(&args.making.choice.project()?, arguments),
-            Command::Rank(args) if args.data.is_none() => {
-                let mut settled: Localize =
-                    settings::apply(&args.making.choice.project()?, arguments)?;
-                if let Command::Rank(settled) = &mut settled.command {
-                    settled.typed = args.making.words();
-                }
-                Ok(settled)
-            }
             _ => Ok(self),
         }
     }
@@ -87,6 +107,8 @@ impl Program for Localize {
             Command::Merge(command) => command.run(console),
             Command::Run(args) => run::run(args, console),
             Command::Rank(args) => rank::run(args, console),
+            Command::Coverage(args) => coverage::run(&args, console),
+            Command::Export(args) => export::run(&args, console),
             Command::Demo(args) => demo::run(&args, console),
             Command::Clean(args) => clean::run(&args, console),
             Command::Shrink(command) => command.run(console),

@@ -2,8 +2,9 @@
 
 use super::run::{Making, View};
 use crate::console::Console;
-use crate::engine::open_workshop;
+use crate::engine::{current_folder, open_workshop};
 use crate::exit::Status;
+use crate::imported::Imported;
 use camino::Utf8PathBuf;
 use mergelens_coverage_data::{Origin, Outcome, Run, StoreError, Stored};
 use mergelens_harness::process::interrupted;
@@ -13,11 +14,17 @@ use mergelens_harness::process::interrupted;
     after_help = "Examples:\n  cargo test; localize rank\n  localize rank --level function --formula ochiai"
 )]
 pub(super) struct Args {
-    /// Rank this stored run, or another tool's spectra, and run nothing
-    #[arg(long, value_name = "PATH")]
-    pub(super) data: Option<Utf8PathBuf>,
     #[command(flatten)]
     view: View,
+    #[command(flatten)]
+    pub(super) source: Source,
+}
+
+/// The flags of a command that reads a run, which say where that comes from.
+#[derive(clap::Args)]
+pub(super) struct Source {
+    #[command(flatten)]
+    imported: Imported,
     #[command(flatten)]
     pub(super) making: Making,
     /// The flags of `making` that were typed, as opposed to those from settings.
@@ -25,13 +32,34 @@ pub(super) struct Args {
     pub(super) typed: Vec<String>,
 }
 
+impl Source {
+    /// Whether the run is the project's own, and not from `--data`.
+    pub(super) fn is_project(&self) -> bool {
+        !self.imported.is_given()
+    }
+
+    /// The folder at which the run's paths start.
+    pub(super) fn root(&self) -> anyhow::Result<Utf8PathBuf> {
+        if self.is_project() {
+            Ok(self.making.choice.project()?.root)
+        } else {
+            current_folder()
+        }
+    }
+
+    /// Starts the worker threads, and reads or makes a run that has what `view` needs.
+    pub(super) fn run(&self, view: &View, console: &Console) -> anyhow::Result<Run> {
+        self.making.choice.running.start_threads()?;
+        match self.imported.load(console)? {
+            Some(run) => Ok(run),
+            None => current_run(&self.making, &self.typed, view, console),
+        }
+    }
+}
+
 pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
-    args.making.choice.running.start_threads()?;
-    let mut run = match &args.data {
-        Some(path) => mergelens_coverage_data::import(path.as_std_path(), None)?,
-        None => current_run(&args.making, &args.typed, &args.view, console)?,
-    };
-    if args.making.no_history {
+    let mut run = args.source.run(&args.view, console)?;
+    if args.source.making.no_history {
         run.evidence.changed = None;
     }
     args.view.print(&run, console)?;

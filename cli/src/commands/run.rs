@@ -174,6 +174,14 @@ impl Making {
 }
 
 impl View {
+    /// For commands that need no evidence beyond the spectrum.
+    pub(super) fn of_spectrum() -> View {
+        View {
+            formula: FormulaName::Ochiai,
+            ..View::default()
+        }
+    }
+
     pub(super) fn method(&self) -> Method {
         match self.formula {
             FormulaName::Combined => Method::Combined,

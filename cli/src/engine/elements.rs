@@ -2,32 +2,71 @@
 
 use super::Code;
 use super::baseline::Columns;
-use mergelens_coverage_data::{Element, ElementId, ElementKind, Place, Skipped, SourceText};
+use mergelens_coverage_data::{
+    Decision, Element, ElementId, ElementKind, Evaluation, Place, Skipped, SourceText,
+};
 use mergelens_harness::Visit;
 use std::collections::HashSet;
 
 pub(crate) struct Elements {
     pub(crate) table: Vec<Element>,
+    pub(crate) decisions: Vec<Decision>,
     lines: HashSet<Place>,
     /// By slot.
     meanings: Vec<Vec<Meaning>>,
 }
 
+/// An element that ran if its slot was counted more often than the slot `minus`.
 #[derive(Clone, Copy)]
-enum Meaning {
-    Ran(ElementId),
-    /// The slot counts a condition's evaluations, and the next slot those that gave true.
-    FalseIfMoreThanNext(ElementId),
+struct Meaning {
+    element: ElementId,
+    minus: Option<u32>,
 }
 
 impl Elements {
-    fn add(&mut self, slot: u32, meaning: fn(ElementId) -> Meaning, element: Element) {
+    fn add(&mut self, slot: u32, minus: Option<u32>, element: Element) -> ElementId {
         if self.meanings.len() <= slot as usize {
             self.meanings.resize(slot as usize + 1, Vec::new());
         }
-        self.meanings[slot as usize].push(meaning(ElementId(self.table.len() as u32)));
+        let id = ElementId(self.table.len() as u32);
+        self.meanings[slot as usize].push(Meaning { element: id, minus });
         self.lines.extend(element.place.clone());
         self.table.push(element);
+        id
+    }
+
+    fn add_decision(
+        &mut self,
+        file: &str,
+        first_slot: u32,
+        decision: mergelens_instrument::Decision,
+    ) {
+        let evaluations = decision.evaluations.into_iter().map(|way| {
+            let element = Element {
+                kind: ElementKind::Evaluation,
+                ..Element::default()
+            };
+            let minus = way.minus.map(|slot| first_slot + slot);
+            Evaluation {
+                element: self.add(first_slot + way.slot, minus, element),
+                outcome: way.outcome,
+                shows: way.shows,
+            }
+        });
+        let decision = Decision {
+            place: Place {
+                file: file.to_owned(),
+                line: decision.line,
+            },
+            text: decision.text,
+            conditions: decision
+                .conditions
+                .into_iter()
+                .map(|it| (it.line, it.text))
+                .collect(),
+            evaluations: evaluations.collect(),
+        };
+        self.decisions.push(decision);
     }
 
     /// Whether a line has elements, as those of tests and dependencies have not.
@@ -40,25 +79,16 @@ impl Elements {
         &'a self,
         visits: &'a [Visit],
     ) -> impl Iterator<Item = (ElementId, Visit)> + 'a {
-        visits
-            .iter()
-            .enumerate()
-            .flat_map(move |(position, visit)| {
-                let next = visits
-                    .get(position + 1)
-                    .filter(|next| next.slot == visit.slot + 1)
-                    .map_or(0, |next| next.count);
-                self.meanings
-                    .get(visit.slot as usize)
-                    .into_iter()
-                    .flatten()
-                    .filter_map(move |meaning| match *meaning {
-                        Meaning::Ran(element) => Some((element, *visit)),
-                        Meaning::FalseIfMoreThanNext(element) => {
-                            (visit.count > next).then_some((element, *visit))
-                        }
-                    })
-            })
+        let count = |slot| {
+            let position = visits.binary_search_by_key(&slot, |visit| visit.slot);
+            position.map_or(0, |position| visits[position].count)
+        };
+        visits.iter().flat_map(move |visit| {
+            let meanings = self.meanings.get(visit.slot as usize).into_iter().flatten();
+            meanings
+                .filter(move |meaning| meaning.minus.is_none_or(|slot| visit.count > count(slot)))
+                .map(move |meaning| (meaning.element, *visit))
+        })
     }
 }
 
@@ -66,6 +96,7 @@ impl Columns for Elements {
     fn of(code: &Code) -> Elements {
         let mut elements = Elements {
             table: Vec::new(),
+            decisions: Vec::new(),
             lines: HashSet::new(),
             meanings: Vec::new(),
         };
@@ -83,7 +114,7 @@ impl Columns for Elements {
             {
                 elements.add(
                     file.first_slot + element.slot,
-                    Meaning::Ran,
+                    None,
                     at(element.line, &element.function),
                 );
             }
@@ -100,8 +131,11 @@ impl Columns for Elements {
                     },
                     ..at(condition.line, &condition.function)
                 };
-                elements.add(slot + 1, Meaning::Ran, branch(true));
-                elements.add(slot, Meaning::FalseIfMoreThanNext, branch(false));
+                elements.add(slot + 1, None, branch(true));
+                elements.add(slot, Some(slot + 1), branch(false));
+            }
+            for decision in plan.decisions().into_iter().filter(|it| is_built(it.line)) {
+                elements.add_decision(file.source.path.as_str(), file.first_slot, decision);
             }
         }
         elements

@@ -79,6 +79,7 @@ impl<'e> Draft<'e> {
     fn new(mut baseline: Baseline<'e, Elements>) -> Draft<'e> {
         let mut run = Run {
             elements: baseline.columns.table.clone(),
+            decisions: baseline.columns.decisions.clone(),
             spectrum: std::mem::take(&mut baseline.spectrum),
             sources: elements::sources(&baseline.code),
             skipped: elements::skipped(&baseline.code),

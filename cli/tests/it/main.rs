@@ -1,6 +1,7 @@
 //! The programs, driven as a user would.
 
 mod changes;
+mod data;
 mod merge;
 mod scenario;
 mod shrink;

@@ -1,6 +1,7 @@
 //! Coverage as Cobertura XML (coverage-04.dtd). A folder is a package, and a file a class.
 
 use super::shares;
+use crate::markup::escape;
 use mergelens_coverage_data::{FileCoverage, Run, Share};
 use std::collections::BTreeMap;
 
@@ -24,10 +25,10 @@ pub fn cobertura(run: &Run, root: &str, timestamp: u128) -> String {
         branches.covered,
         branches.total,
         env!("CARGO_PKG_VERSION"),
-        escaped(root),
+        escape(root),
     );
     for (folder, files) in packages {
-        let (name, rates) = (escaped(folder), rates(shares(files.iter().copied())));
+        let (name, rates) = (escape(folder), rates(shares(files.iter().copied())));
         xml += &format!("    <package name=\"{name}\" {rates}><classes>\n");
         xml.extend(files.into_iter().map(class));
         xml += "    </classes></package>\n";
@@ -43,7 +44,7 @@ fn class(file: &FileCoverage) -> String {
             .or_default()
             .extend(covered.branches);
     }
-    let (path, rates) = (escaped(file.path), rates(shares([file])));
+    let (path, rates) = (escape(file.path), rates(shares([file])));
     let mut xml =
         format!("      <class name=\"{path}\" filename=\"{path}\" {rates}><methods/><lines>\n");
     for line in &file.lines {
@@ -66,10 +67,4 @@ fn class(file: &FileCoverage) -> String {
 fn rates([lines, branches, _]: [Share; 3]) -> String {
     let [lines, branches] = [lines, branches].map(|share| share.rate().unwrap_or(1.0));
     format!("line-rate=\"{lines:.4}\" branch-rate=\"{branches:.4}\" complexity=\"0\"")
-}
-
-/// XML cannot hold most control characters, even as references.
-fn escaped(text: &str) -> String {
-    let forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    quick_xml::escape::escape(text.replace(forbidden, "\u{fffd}")).into_owned()
 }

@@ -1,21 +1,19 @@
 //! Coverage as JSON.
 
 use super::{outcome_word, shares};
+use crate::json::{SkippedJson, document};
 use mergelens_coverage_data::{DecisionCoverage, FileCoverage, Place, Run, Share, Test};
 use serde_json::{Value, json};
 
 /// Totals, and every line, function and decision of every file.
 pub fn json(run: &Run) -> String {
     let files = run.coverage();
-    let skipped = (run.skipped.iter())
-        .map(|it| json!({"file": it.place.file, "line": it.place.line, "reason": it.reason}));
     let report = json!({
-        "version": 1,
         "summary": summary(shares(&files)),
         "files": Value::from_iter(files.iter().map(file)),
-        "skipped": Value::from_iter(skipped),
+        "skipped": Vec::from_iter(run.skipped.iter().map(SkippedJson::from)),
     });
-    format!("{report:#}\n")
+    document(&report)
 }
 
 /// The tests that ran a line.
@@ -23,12 +21,11 @@ pub fn covering_json(place: &Place, tests: &[&Test]) -> String {
     let tests =
         (tests.iter()).map(|it| json!({"name": it.name, "outcome": outcome_word(it.outcome)}));
     let report = json!({
-        "version": 1,
         "file": place.file,
         "line": place.line,
         "tests": Value::from_iter(tests),
     });
-    format!("{report:#}\n")
+    document(&report)
 }
 
 fn summary(shares: [Share; 3]) -> Value {

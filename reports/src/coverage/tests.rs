@@ -81,7 +81,7 @@ fn lcov_has_functions_branches_and_lines() {
 fn cobertura_escapes_paths_and_counts_branches() {
     let xml = cobertura(&run(), "/a<b\u{1}", 0);
     for part in [
-        "<source>/a&lt;b\u{fffd}</source>",
+        "<source>/a&lt;b\\u{1}</source>",
         r#"filename="src/a&amp;b.rs" line-rate="0.3333" branch-rate="0.5000""#,
         r#"<line number="1" hits="2" branch="true" condition-coverage="50% (1/2)"/>"#,
     ] {
