@@ -18,7 +18,20 @@ const PAIRS_UP_TO: usize = 12;
 /// `still_fails` plays a candidate and says whether it fails in the way that `script` did. The
 /// result is 1-minimal: it stops failing without any one stimulus (a stop counts as one with its
 /// start), or without any one collaborator. If no candidate fails, it is `script`.
-pub fn shrink(script: &Script, still_fails: impl FnMut(&Script) -> bool) -> Script {
+///
+/// The first error from `still_fails` ends the search.
+pub fn shrink<E>(
+    script: &Script,
+    mut still_fails: impl FnMut(&Script) -> Result<bool, E>,
+) -> Result<Script, E> {
+    let mut error = None;
+    let smallest = search(script, |candidate| {
+        error.is_none() && still_fails(candidate).map_err(|why| error = Some(why)) == Ok(true)
+    });
+    error.map_or(Ok(smallest), Err)
+}
+
+fn search(script: &Script, still_fails: impl FnMut(&Script) -> bool) -> Script {
     let mut search = Search {
         best: script.clone(),
         title: format!("{}, shrunk", script.title()),

@@ -20,6 +20,7 @@ use crate::settings;
 use crate::start::Program;
 use clap::CommandFactory;
 pub(crate) use mutate::Mutate;
+pub(crate) use scenario::read_settings;
 use std::ffi::OsString;
 
 /// Find the line that is wrong when tests fail
@@ -96,6 +97,7 @@ impl Program for Localize {
             }
             return Ok(settled);
         }
+    fn with_settings(self, arguments: &[OsString]) -> anyhow::Result<Self> {
         match &self.command {
             Command::Run(args) => settings::apply(&args.making.choice.project()?, arguments),
             _ => Ok(self),

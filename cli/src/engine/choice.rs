@@ -1,7 +1,7 @@
 //! The flags that choose the code, the tests and the place for results.
 
 use super::cargo_tests::CargoTests;
-use super::{Tests, current_folder, merge_cases};
+use super::{Tests, current_folder, merge_cases, scenario_cases};
 use crate::flags::{Running, Shard};
 use crate::settings;
 use anyhow::{Context, bail};
@@ -37,6 +37,14 @@ pub(crate) struct Choice {
     /// The seed for samples [default: 0]
     #[arg(long, value_name = "N", help_heading = "Generated tests")]
     pub(crate) seed: Option<u64>,
+    /// Settings for the scenarios of `--suite collab`
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "suite",
+        help_heading = "Generated tests"
+    )]
+    pub(super) config: Option<Utf8PathBuf>,
     #[command(flatten)]
     pub(crate) call: CallFlags,
 
@@ -57,6 +65,8 @@ pub(crate) enum SuiteName {
     Extended,
     /// Merges with odd line ends, bytes and content
     Edges,
+    /// Timed scenarios for a collaborative editor; 1,000 unless --sample says otherwise
+    Collab,
 }
 
 /// Which packages are built, and how.
@@ -139,7 +149,8 @@ struct TargetFlags {
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Generated tests")]
 pub(crate) struct CallFlags {
-    /// Rust over `base`, `ours` and `theirs` (each &str) that gives Result<String, String>
+    /// Rust over `base`, `ours` and `theirs` (each &str) that gives Result<String, String>; for
+    /// `--suite collab`, Rust that gives an FnMut(&str) -> String
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     call: Option<String>,
     /// The same over &[u8] and Vec<u8>
@@ -243,6 +254,10 @@ impl Choice {
 
     pub(super) fn tests(&self, project: &Project) -> anyhow::Result<Box<dyn Tests>> {
         match self.suite {
+            Some(SuiteName::Collab) => scenario_cases::tests(self, project),
+            Some(_) if self.config.is_some() => {
+                bail!("--config holds settings for `--suite collab` only")
+            }
             Some(suite) => merge_cases::tests(suite, self, self.call.for_merging(project)?),
             None if self.call.is_given() => {
                 bail!("a call needs cases to run: add `--suite normal`")
@@ -275,6 +290,7 @@ impl Choice {
             valued("suite", suite),
             valued("sample", self.sample),
             valued("seed", self.seed),
+            valued("config", &self.config),
             valued("call", &self.call.call),
             valued("call-bytes", &self.call.call_bytes),
             valued(
@@ -303,6 +319,11 @@ impl Choice {
 impl CargoFlags {
     pub(crate) fn project(&self) -> anyhow::Result<Project> {
         Ok(Project::find(&current_folder()?, self.selection())?)
+    }
+
+    /// Whether the user has pointed at a package.
+    pub(crate) fn names_project(&self) -> bool {
+        self.manifest_path.is_some() || !self.package.is_empty()
     }
 
     fn selection(&self) -> Selection {
@@ -358,6 +379,14 @@ impl TargetFlags {
 impl CallFlags {
     pub(crate) fn is_given(&self) -> bool {
         self.call.is_some() || self.call_bytes.is_some()
+    }
+
+    pub(super) fn for_editing(&self) -> anyhow::Result<Option<String>> {
+        anyhow::ensure!(
+            self.call_bytes.is_none(),
+            "an editor is called with text: use --call, not --call-bytes"
+        );
+        Ok(self.call.clone())
     }
 
     /// The merge to call: from the flags, or else from the package's settings.

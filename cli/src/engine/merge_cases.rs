@@ -19,6 +19,7 @@ pub(super) fn tests(
         SuiteName::Normal => Suite::Normal,
         SuiteName::Extended => Suite::Extended,
         SuiteName::Edges => Suite::Edges,
+        SuiteName::Collab => unreachable!("scenarios are not merges"),
     };
     let plan = choice.sample.map_or_else(
         || Plan::new(suite),

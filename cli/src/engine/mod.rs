@@ -15,6 +15,7 @@ mod history;
 pub(crate) mod localization;
 pub(crate) mod merge_cases;
 pub(crate) mod mutation;
+pub(crate) mod scenario_cases;
 mod self_check;
 
 use crate::console::Console;

@@ -1,7 +1,7 @@
 //! A script as a test case in plain language.
 
 use super::{Item, Purpose, Script, Span, Timing};
-use crate::plan::Act;
+use crate::plan::{Act, Manner, Stimulus};
 use crate::words::{
     Actor, Choice, Client, Data, Pending, Resolution, Site, StaleEdit, Status, Step, listed, quoted,
 };
@@ -48,6 +48,21 @@ impl Script {
             .map(str::to_owned),
         );
         lines.join("\n")
+    }
+
+    /// One sentence for each stimulus.
+    pub fn story(&self) -> Vec<String> {
+        let sentence = |stimulus: &Stimulus| match stimulus.manner {
+            Manner::During(from) => format!(
+                "From {from} to {} ms, {}.",
+                stimulus.time,
+                act_phrase(&stimulus.act)
+            ),
+            Manner::At | Manner::Before => {
+                format!("At {} ms, {}.", stimulus.time, act_phrase(&stimulus.act))
+            }
+        };
+        self.plan.stimuli.iter().map(sentence).collect()
     }
 
     fn setting(&self) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! Faulty editors, made by tampering with what the subject is asked or answers.
 
+use std::convert::Infallible;
+
 use mergelens_scenario::{
     Generator, Outcome, Reason, Script, Settings, Verdict, judge, requests, shrink,
 };
@@ -144,7 +146,9 @@ fn a_wrong_policy_row_shrinks_to_its_four_stimuli() {
         .collect();
     assert_eq!(failing.len(), 3);
     for script in failing {
-        let small = shrink(&script, |candidate| faulty(candidate).is_some());
+        let Ok(small) = shrink(&script, |candidate| {
+            Ok::<_, Infallible>(faulty(candidate).is_some())
+        });
         assert_eq!((small.stimuli(), small.collaborators()), (4, 2), "{small}");
         crate::assert_passes(&small, &crate::play(&small));
         assert_eq!(Script::parse(&small.to_string()).unwrap(), small);

@@ -9,9 +9,11 @@ use std::time::Duration;
 
 use anyhow::Context;
 use mergelens_harness::process::{Exit, Finished, Limits, Received, Server};
+use mergelens_harness::{Adapter, Caller, Trial, Workshop};
 use mergelens_scenario::{Reason, Script, Verdict, judge, requests};
 
 use crate::console::Console;
+use crate::engine::{CargoFlags, Storing, open_workshop, plain_adapter, scenario_cases};
 use crate::exit::check_interrupt;
 use crate::flags::Running;
 
@@ -27,14 +29,40 @@ pub(super) struct EditorFlags {
     /// The program for --serve, with its arguments
     #[arg(last = true, value_name = "PROGRAM", requires = "serve")]
     program: Vec<OsString>,
+    /// Play on your library: Rust that gives an FnMut(&str) -> String for the same lines
+    #[arg(
+        long,
+        value_name = "EXPR",
+        allow_hyphen_values = true,
+        conflicts_with = "serve"
+    )]
+    call: Option<String>,
+    #[command(flatten)]
+    cargo: CargoFlags,
 }
 
 impl EditorFlags {
     pub(super) fn is_chosen(&self) -> bool {
-        self.serve
+        self.serve || self.call.is_some() || self.cargo.names_project()
     }
 
-    pub(super) fn connect(&self, running: &Running, _console: &Console) -> anyhow::Result<Editor> {
+    /// The project's private copy, if the editor is in one.
+    pub(super) fn workshop(&self, console: &Console) -> anyhow::Result<Option<Workshop>> {
+        let open = || open_workshop(self.cargo.project()?, &Storing::default(), console);
+        (self.is_chosen() && !self.serve).then(open).transpose()
+    }
+
+    pub(super) fn connect<'w>(
+        &self,
+        workshop: Option<&'w Workshop>,
+        running: &Running,
+        console: &Console,
+    ) -> anyhow::Result<Editor<'w>> {
+        if let Some(workshop) = workshop {
+            let call = scenario_cases::call(self.call.clone(), workshop.project())?;
+            return plain_adapter(workshop, &call, running.limits(TIMEOUT), console)
+                .map(|adapter| Editor::Called(Box::new(adapter)));
+        }
         Ok(match self.program.split_first() {
             None => Editor::Subject,
             Some((program, arguments)) => Editor::Served(Served {
@@ -48,22 +76,48 @@ impl EditorFlags {
     }
 }
 
-pub(super) enum Editor {
+pub(super) enum Editor<'w> {
+    Called(Box<Adapter<'w>>),
     Subject,
     Served(Served),
 }
 
-impl Editor {
-    pub(super) fn play(&self, script: &Script) -> anyhow::Result<Verdict> {
+impl Editor<'_> {
+    pub(super) fn player(&self) -> Player<'_> {
+        Player {
+            editor: self,
+            caller: None,
+        }
+    }
+}
+
+/// One thread's hold on the editor.
+pub(super) struct Player<'e> {
+    editor: &'e Editor<'e>,
+    caller: Option<Caller<'e>>,
+}
+
+impl Player<'_> {
+    pub(super) fn play(&mut self, script: &Script) -> anyhow::Result<Verdict> {
         check_interrupt()?;
-        match self {
-            Self::Subject => {
+        match self.editor {
+            Editor::Subject => {
                 let mut editor = mergelens_subject::collab::editor();
                 let answers: Vec<String> =
                     requests(script).iter().map(|line| editor(line)).collect();
                 Ok(judge(script, &answers))
             }
-            Self::Served(served) => served.play(script),
+            Editor::Served(served) => served.play(script),
+            Editor::Called(adapter) => {
+                let caller = match &mut self.caller {
+                    Some(caller) => caller,
+                    none => none.insert(adapter.caller(Trial::default())?),
+                };
+                Ok(scenario_cases::verdict(
+                    script,
+                    &caller.call(&requests(script))?,
+                ))
+            }
         }
     }
 }

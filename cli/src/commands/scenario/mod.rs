@@ -15,7 +15,8 @@ use crate::console::Console;
 use crate::exit::Status;
 use crate::flags::Running;
 use editor::EditorFlags;
-use files::{Folder, read_script, read_settings, script_paths};
+pub(crate) use files::read_settings;
+use files::{Folder, read_script, script_paths};
 
 /// How many scenarios are held in memory, and worked on in parallel, at a time.
 const BATCH: usize = 256;
@@ -118,7 +119,7 @@ struct Draw {
     #[arg(value_name = "FILE")]
     path: PathBuf,
     /// Write the diagram and the test case of each script into this folder, with an index page
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["run", "serve"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["run", "serve", "call"])]
     out: Option<PathBuf>,
     /// Play the script first, and mark the expectations that the editor misses
     #[arg(long)]
@@ -142,11 +143,12 @@ impl Draw {
         let script = read_script(&self.path)?;
         let mut misses = Vec::new();
         if self.run || self.editor.is_chosen() {
-            misses = self
+            self.running.start_threads()?;
+            let workshop = self.editor.workshop(console)?;
+            let editor = self
                 .editor
-                .connect(&self.running, console)?
-                .play(&script)?
-                .misses;
+                .connect(workshop.as_ref(), &self.running, console)?;
+            misses = editor.player().play(&script)?.misses;
         }
         console.print_raw(diagram(&script, &misses))?;
         Ok(Status::Done)

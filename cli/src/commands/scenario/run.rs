@@ -63,7 +63,10 @@ impl Run {
         if let Some(out) = &self.out {
             create_folder(out)?;
         }
-        let editor = self.editor.connect(&self.running, console)?;
+        let workshop = self.editor.workshop(console)?;
+        let editor = self
+            .editor
+            .connect(workshop.as_ref(), &self.running, console)?;
         let mut generator = Generator::new(&settings, self.seed);
         let mut results = Results::default();
         let count = self.sample.map_or(paths.len(), |count| count as usize);
@@ -92,24 +95,27 @@ impl Run {
                 });
                 all_readable(read.collect(), console)?
             };
-            let verdicts = batch.par_iter().map(|(position, name, script)| {
-                let verdict = editor.play(script)?;
-                if let Some(out) = self
-                    .out
-                    .as_ref()
-                    .filter(|_| verdict.outcome() == Outcome::Fail)
-                {
-                    // The position keeps scripts of one name from different folders apart.
-                    let file = format!("failed-{:04}-{}", position + 1, stem(Path::new(name)));
-                    write(&out.join(format!("{file}.acdate")), &script.to_string())?;
-                    write(
-                        &out.join(format!("{file}.svg")),
-                        &diagram(script, &verdict.misses),
-                    )?;
-                }
-                bar.inc(1);
-                Ok(verdict)
-            });
+            let verdicts = batch.par_iter().with_min_len(8).map_init(
+                || editor.player(),
+                |player, (position, name, script)| {
+                    let verdict = player.play(script)?;
+                    if let Some(out) = self
+                        .out
+                        .as_ref()
+                        .filter(|_| verdict.outcome() == Outcome::Fail)
+                    {
+                        // The position keeps scripts of one name from different folders apart.
+                        let file = format!("failed-{:04}-{}", position + 1, stem(Path::new(name)));
+                        write(&out.join(format!("{file}.acdate")), &script.to_string())?;
+                        write(
+                            &out.join(format!("{file}.svg")),
+                            &diagram(script, &verdict.misses),
+                        )?;
+                    }
+                    bar.inc(1);
+                    Ok(verdict)
+                },
+            );
             let verdicts: Vec<Verdict> = verdicts.collect::<anyhow::Result<_>>()?;
             for ((_, name, script), verdict) in batch.into_iter().zip(verdicts) {
                 results.add(name, script, verdict);
@@ -149,16 +155,11 @@ fn all_readable<T>(read: Vec<anyhow::Result<T>>, console: &Console) -> anyhow::R
 }
 
 fn shrunk(editor: &Editor, script: &Script, reason: Reason) -> anyhow::Result<(Script, Verdict)> {
-    let mut trouble = None;
+    let mut player = editor.player();
     let small = shrink(script, |candidate| {
-        trouble.is_none()
-            && editor
-                .play(candidate)
-                .map_err(|error| trouble = Some(error))
-                .is_ok_and(|verdict| verdict.reason() == Some(reason))
-    });
-    match trouble {
-        Some(error) => Err(error),
-        None => editor.play(&small).map(|verdict| (small, verdict)),
-    }
+        player
+            .play(candidate)
+            .map(|verdict| verdict.reason() == Some(reason))
+    })?;
+    player.play(&small).map(|verdict| (small, verdict))
 }
