@@ -133,6 +133,15 @@ impl Judge<'_> {
     }
 
     fn verdict(&self, error: &CompileError) -> (Evidence, Vec<Action>) {
+        // A clash of lifetimes is reported at any one link of its chain, so its place proves nothing.
+        if error.message.starts_with("lifetime may not live")
+            || is_one_of(error, &["E0521", "E0621"])
+        {
+            let exchanges = self.exchanges(error);
+            if !exchanges.is_empty() {
+                return (Evidence::Guess, exchanges);
+            }
+        }
         if let Some((mutant, whole)) = error.primary.iter().find_map(|span| self.copy(span)) {
             return self.in_copy(error, mutant, whole);
         }
@@ -152,7 +161,7 @@ impl Judge<'_> {
         if let Some(mutant) = self.lost_assignment(error) {
             return (Evidence::Direct, vec![Action::Unviable(mutant)]);
         }
-        let rungs: [(Evidence, &dyn Fn() -> Vec<Action>); 7] = [
+        let rungs: [(Evidence, &dyn Fn() -> Vec<Action>); 8] = [
             (Evidence::Direct, &|| {
                 copies
                     .iter()
@@ -162,6 +171,7 @@ impl Judge<'_> {
             (Evidence::Direct, &|| self.touched(error, &error.primary)),
             (Evidence::Guess, &|| self.touched(error, &error.others)),
             (Evidence::Guess, &|| self.rerouting(error)),
+            (Evidence::Guess, &|| self.exchanges(error)),
             (Evidence::Guess, &|| self.innermost(error)),
             (Evidence::Guess, &|| {
                 self.mutants_near(error).map(Action::OwnBuild).collect()
@@ -181,7 +191,7 @@ impl Judge<'_> {
         let rungs = rungs
             .iter()
             .enumerate()
-            .filter(|(index, _)| !(worn_out && (2..=4).contains(index)));
+            .filter(|(index, _)| !(worn_out && (2..=5).contains(index)));
         let mut verdicts = rungs.map(|(_, (evidence, find))| (*evidence, find()));
         verdicts
             .find(|(_, actions)| !actions.is_empty())
@@ -326,6 +336,16 @@ impl Judge<'_> {
         }
         (if related.is_empty() { all } else { related })
             .into_iter()
+            .map(Action::OwnBuild)
+            .collect()
+    }
+
+    /// The function's mutants that put one variable in another's place.
+    fn exchanges(&self, error: &CompileError) -> Vec<Action> {
+        let is_exchange =
+            |mutant: &usize| self.plan.mutants[*mutant].mutation.change == Change::Exchange;
+        self.mutants_near(error)
+            .filter(is_exchange)
             .map(Action::OwnBuild)
             .collect()
     }

@@ -41,7 +41,9 @@ impl Mutation {
 pub enum Change {
     /// An expression or a part of one, which keeps its type.
     Expression,
-    /// Likewise, but the expression becomes another type of range or iterator.
+    /// Likewise, by other variables. Their types and lifetimes may clash far from here.
+    Exchange,
+    /// Part of an expression, which becomes another type of range or iterator.
     Retyped,
     /// A binary operator, by another. The operands may regroup.
     Operator,

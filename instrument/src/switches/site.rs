@@ -14,7 +14,12 @@ pub(crate) fn encode(source: &Source, mutation: &Mutation) -> Encodings {
     let tree = source.tree();
     let mut result = Encodings::default();
     if mutation.change == Change::Body {
-        result.encodings = body(tree, mutation);
+        // No method can be called on a value whose type is still unknown. The compiler would say so,
+        // but only once for each function and round.
+        result.unviable = mutation.replacement.contains("Default::default().");
+        if !result.unviable {
+            result.encodings = body(tree, mutation);
+        }
         return result;
     }
     // A statement's semicolon belongs to no expression.
@@ -207,10 +212,8 @@ impl Sites<'_> {
         let whole =
             whole.filter(|&whole| whole != site && self.node(whole).range.len() <= WIDEN_UP_TO);
         let mut sites: Vec<usize> = std::iter::once(site).chain(whole).collect();
-        // A call's result may borrow from temporaries, and a copy keeps those only for itself.
-        if self.node(site).temporaries
-            && !matches!(self.node(site).kind, Kind::Binary(..) | Kind::Sign)
-        {
+        // A copy drops its temporaries at its own end, which is right only for the whole.
+        if self.node(site).temporaries {
             sites.reverse();
         }
         sites

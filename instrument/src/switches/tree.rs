@@ -373,7 +373,7 @@ impl Builder<'_> {
         let in_place = matches!(role, Role::Receiver | Role::InPlace | Role::Scrutinee);
         let temporaries = match role {
             Role::Statement(_) | Role::Whole | Role::Initializer => false,
-            _ => node.temporaries || in_place && !node.promotable && may_need_drop(expr),
+            _ => node.temporaries || in_place && may_need_drop(expr),
         };
         let (promotable, unnameable, jumps) = (node.promotable, node.unnameable, node.jumps);
         if let Some(parent) = parent.map(|parent| &mut self.tree.nodes[parent]) {
@@ -621,8 +621,13 @@ fn may_need_drop(expr: &Expr) -> bool {
         | Expr::Lit(_)
         | Expr::Cast(_)
         | Expr::Reference(_) => false,
-        Expr::Unary(e) => !matches!(e.op, UnOp::Deref(_)),
+        Expr::Unary(e) => !matches!(e.op, UnOp::Deref(_)) && may_need_drop(&e.expr),
         Expr::Binary(e) => may_need_drop(&e.left) || may_need_drop(&e.right),
+        Expr::Paren(e) => may_need_drop(&e.expr),
+        Expr::Range(_) => false,
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            !elems.iter().all(|element| matches!(element, Expr::Lit(_)))
+        }
         _ => true,
     }
 }

@@ -58,15 +58,28 @@ impl Bindings {
 
     /// Binds the variables of a `let` that ends at `end`.
     pub(super) fn declare(&mut self, local: &syn::Local, end: usize) {
+        self.declare_part(&local.pat, local.init.as_ref().map(|init| &*init.expr), end);
+    }
+
+    fn declare_part(&mut self, pattern: &Pat, value: Option<&Expr>, end: usize) {
+        if let (Pat::Tuple(patterns), Some(Expr::Tuple(values))) = (pattern, value)
+            && patterns.elems.len() == values.elems.len()
+        {
+            return patterns
+                .elems
+                .iter()
+                .zip(&values.elems)
+                .for_each(|(pattern, value)| self.declare_part(pattern, Some(value), end));
+        }
         let depth = self.depth();
-        self.bind(&local.pat);
+        self.bind(pattern);
         for entry in &mut self.0[depth..] {
             let Entry::Variable(variable) = entry else {
                 continue;
             };
-            variable.start = match &local.init {
+            variable.start = match value {
                 None => Start::Unset,
-                Some(init) if variable.ty.is_none() && is_empty_container(&init.expr) => {
+                Some(value) if variable.ty.is_none() && is_empty_container(value) => {
                     Start::Open(end)
                 }
                 Some(_) => Start::Known,

@@ -46,14 +46,21 @@ fn counterparts(name: &str) -> Vec<String> {
     found
 }
 
-/// Whether one variable can stand for another, as far as their declarations tell.
-fn alike(one: &Variable, other: &Variable) -> bool {
-    other.start != Start::Unset
-        && (other.mutable || !one.mutable)
-        && (one.ty.is_none() || other.ty.is_none() || one.ty == other.ty)
-}
-
 impl Finder<'_> {
+    /// Whether a value used here may be kept under a named lifetime that another side does not have.
+    fn lifetimes_may_clash(&self) -> bool {
+        self.context.has_lifetimes && !self.context.only_read
+    }
+
+    /// Whether one variable can stand for another, as far as their declarations tell.
+    fn alike(&self, one: &Variable, other: &Variable) -> bool {
+        let types_agree = match (&one.ty, &other.ty) {
+            (Some(one), Some(other)) => one == other,
+            _ => !self.lifetimes_may_clash(),
+        };
+        types_agree && other.start != Start::Unset && (other.mutable || !one.mutable)
+    }
+
     /// `shorthand`: the name stands alone in a struct literal, for `name: name`.
     pub(super) fn other_names(&mut self, used: &syn::ExprPath, shorthand: bool) {
         let Some(name) = used.path.get_ident().filter(|_| self.wants(Operator::Name)) else {
@@ -64,7 +71,7 @@ impl Finder<'_> {
                 .bindings
                 .get(&name.to_string())
                 .zip(self.bindings.get(&other))
-                .is_some_and(|(one, other)| alike(one, other))
+                .is_some_and(|(one, other)| self.alike(one, other))
             {
                 let replacement = if shorthand {
                     format!("{name}: {other}")
@@ -74,7 +81,7 @@ impl Finder<'_> {
                 let mutation = Mutation {
                     range: bytes(name),
                     replacement,
-                    change: Change::Expression,
+                    change: Change::Exchange,
                 };
                 self.offer(
                     Operator::Name,
@@ -87,7 +94,10 @@ impl Finder<'_> {
 
     /// `x.start` becomes `x.end`, if a struct of this file has both or the file uses both on `x`.
     pub(super) fn other_fields(&mut self, access: &syn::ExprField) {
-        let (Member::Named(name), true) = (&access.member, self.wants(Operator::Name)) else {
+        let (Member::Named(name), true) = (
+            &access.member,
+            self.wants(Operator::Name) && !self.lifetimes_may_clash(),
+        ) else {
             return;
         };
         let base = self.text(range(&access.base));
@@ -100,7 +110,7 @@ impl Finder<'_> {
             if text.match_indices(&usage).any(|(at, _)| is_field(at))
                 || self.are_sibling_fields(name, &other)
             {
-                self.replace(Operator::Name, Change::Expression, bytes(name), &other);
+                self.replace(Operator::Name, Change::Exchange, bytes(name), &other);
             }
         }
     }
@@ -148,7 +158,7 @@ impl Finder<'_> {
                 let mutation = Mutation {
                     range: one.start..other.end,
                     replacement: [second, between, first].concat(),
-                    change: Change::Expression,
+                    change: Change::Exchange,
                 };
                 self.offer(
                     Operator::Arguments,
@@ -162,9 +172,10 @@ impl Finder<'_> {
     /// Whether two expressions have one shape, over names of one declared type or of opposite sides.
     fn have_one_type(&self, one: &Expr, other: &Expr) -> bool {
         let opposite = |one: &syn::Ident, other: &syn::Ident| {
-            counterparts(&one.to_string())
-                .iter()
-                .any(|name| other == name)
+            !self.lifetimes_may_clash()
+                && counterparts(&one.to_string())
+                    .iter()
+                    .any(|name| other == name)
         };
         match (one, other) {
             (Expr::Path(one), Expr::Path(other)) => one

@@ -7,7 +7,7 @@ use super::walk::Finder;
 use super::wording::brief;
 use mergelens_instrument::syntax::{
     bytes, has_let, is_lazy, is_settled, last_name, macro_name, range, statement_attributes,
-    statement_range,
+    statement_range, unparenthesized,
 };
 use mergelens_instrument::{Change, Mutation};
 use syn::visit::{self, Visit};
@@ -48,6 +48,22 @@ const ITERATORS: [&str; 12] = [
     "take_while",
 ];
 
+/// Methods that take either kind of range.
+const TAKE_ANY_RANGE: [&str; 12] = [
+    "chain",
+    "copy_within",
+    "drain",
+    "extend",
+    "extend_from_within",
+    "get",
+    "get_mut",
+    "random_range",
+    "range",
+    "replace_range",
+    "splice",
+    "zip",
+];
+
 /// Calls that end a value's or the program's life, so that what follows may rely on it.
 const ENDINGS: [&str; 6] = [
     "abort",
@@ -66,19 +82,8 @@ impl Finder<'_> {
             Expr::While(repeat) => self.condition(&repeat.cond, &["false"]),
             Expr::Binary(pair) => self.operator(pair),
             Expr::Lit(literal) if !self.context.in_table => self.literal(&literal.lit),
-            Expr::Range(bounds) if bounds.end.is_some() => {
-                let other = if matches!(bounds.limits, RangeLimits::HalfOpen(_)) {
-                    "..="
-                } else {
-                    ".."
-                };
-                self.replace(
-                    Operator::Range,
-                    Change::Retyped,
-                    bytes(&bounds.limits),
-                    other,
-                );
-            }
+            Expr::ForLoop(syn::ExprForLoop { expr: bounds, .. })
+            | Expr::Index(syn::ExprIndex { index: bounds, .. }) => self.range_end(bounds),
             // A label may be a block's, which cannot be continued.
             Expr::Break(jump)
                 if jump.expr.is_none()
@@ -105,6 +110,12 @@ impl Finder<'_> {
                     self.paired(&call.method, call.args.len());
                 }
                 self.swap_arguments(&call.method.to_string(), &call.args);
+                self.range_end(&call.receiver);
+                if TAKE_ANY_RANGE.iter().any(|name| call.method == name) {
+                    call.args
+                        .iter()
+                        .for_each(|argument| self.range_end(argument));
+                }
             }
             Expr::Call(call) => {
                 let function = if let Expr::Path(function) = &*call.func {
@@ -128,6 +139,25 @@ impl Finder<'_> {
             Expr::Path(name) => self.other_names(name, false),
             Expr::Field(access) => self.other_fields(access),
             _ => {}
+        }
+    }
+
+    /// Moves a range's end in or out. Only some places take both kinds of range.
+    fn range_end(&mut self, expr: &Expr) {
+        if let Expr::Range(bounds) = unparenthesized(expr)
+            && bounds.end.is_some()
+        {
+            let other = if matches!(bounds.limits, RangeLimits::HalfOpen(_)) {
+                "..="
+            } else {
+                ".."
+            };
+            self.replace(
+                Operator::Range,
+                Change::Retyped,
+                bytes(&bounds.limits),
+                other,
+            );
         }
     }
 

@@ -34,6 +34,10 @@ pub(super) struct Context {
     /// Where only cargo-mutants' own operators go.
     only_basic: bool,
     pub(super) in_table: bool,
+    /// In an item with several named lifetimes.
+    pub(super) has_lifetimes: bool,
+    /// In an operand or a condition, whose value is not kept.
+    pub(super) only_read: bool,
     /// In a `loop` that never ends without a value, where a bare `break` would not compile.
     pub(super) loop_needs_value: bool,
 }
@@ -215,7 +219,16 @@ impl<'a> Finder<'a> {
             );
             finder.function_values(signature, body);
             finder.visit_signature(signature);
-            finder.visit_block(body);
+            let has_lifetimes =
+                finder.context.has_lifetimes || signature.generics.lifetimes().count() > 1;
+            finder.within(
+                Context {
+                    has_lifetimes,
+                    only_read: false,
+                    ..finder.context
+                },
+                |finder| finder.visit_block(body),
+            );
             (finder.title, finder.bindings) = outer;
         });
     }
@@ -275,8 +288,12 @@ impl Visit<'_> for Finder<'_> {
         };
         if !self.skips(&item.attrs, item) {
             let name = syntax::type_name(&item.self_ty, self.source.text());
+            let context = Context {
+                has_lifetimes: item.generics.lifetimes().count() > 1,
+                ..self.context
+            };
             self.inside(name, Some(title), |finder| {
-                visit::visit_item_impl(finder, item)
+                finder.within(context, |finder| visit::visit_item_impl(finder, item))
             });
         }
     }
@@ -414,6 +431,8 @@ impl Visit<'_> for Finder<'_> {
         let mut context = self.context;
         context.only_basic |= CAPACITY_HINTS.contains(&called.as_str());
         match expr {
+            Expr::Binary(_) | Expr::Range(_) => context.only_read = true,
+            Expr::Let(_) | Expr::Block(_) | Expr::Closure(_) => context.only_read = false,
             Expr::Array(array) => context.in_table |= array.elems.len() > TABLE,
             Expr::Loop(body) => {
                 context.loop_needs_value = !super::slips::has_bare_break(&body.body)
@@ -441,7 +460,13 @@ impl Finder<'_> {
             // What a `let` binds stays in scope along its chain.
             Expr::Binary(_) => return visit::visit_expr(self, expr),
             Expr::If(choice) => {
-                self.visit_expr(&choice.cond);
+                self.within(
+                    Context {
+                        only_read: true,
+                        ..self.context
+                    },
+                    |finder| finder.visit_expr(&choice.cond),
+                );
                 self.visit_block(&choice.then_branch);
                 self.bindings.truncate(depth);
                 choice

@@ -1,0 +1,5 @@
+//! Tests of the operators, and of the rewriter with their mutants.
+
+mod operators;
+mod rewriting;
+mod rig;
