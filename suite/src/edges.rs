@@ -206,8 +206,12 @@ fn real_marker(atom: Atom) -> Vec<u8> {
     format!("{line}\n").into()
 }
 
+/// Blocks that all end alike. Their own lines outnumber the braces, so that the intended alignment
+/// is still a longest one.
 fn braces(atom: Atom) -> Vec<u8> {
-    around("", atom, " {\n}\n}\n}\n")
+    [" {\n", " else {\n", ";\n}\n}\n"]
+        .map(|end| around("", atom, end))
+        .concat()
 }
 
 fn long_run(atom: Atom) -> Vec<u8> {

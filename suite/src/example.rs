@@ -78,6 +78,24 @@ impl fmt::Display for Example {
 }
 
 impl Picture {
+    /// The three inputs, a row for each.
+    pub fn inputs(triple: &Triple) -> Picture {
+        let [base, ours, theirs] = triple.files();
+        Picture::listing(
+            triple,
+            &[("base:  ", base), ("ours:  ", ours), ("theirs:", theirs)],
+        )
+    }
+
+    fn listing(triple: &Triple, files: &[(&str, &[u8])]) -> Picture {
+        let speller = Speller::new(triple);
+        let row = |(name, text): &(_, &[u8])| format!("{name} [{}]", listed(lines(text), &speller));
+        Picture::Text {
+            lines: Vec::new(),
+            notes: files.iter().map(row).collect(),
+        }
+    }
+
     /// The rows of the picture under a title, whose first letter also marks a diagram's rows.
     pub fn rows(&self, title: &str) -> Vec<String> {
         let mut rows = vec![title.to_owned()];
@@ -113,19 +131,11 @@ impl Picture {
             .expected()
             .and_then(|merged| Picture::explained(&case.triple, merged));
         drawn.unwrap_or_else(|| {
-            let speller = Speller::new(&case.triple);
             let [base, ours, theirs] = case.triple.files();
-            let mut files = vec![("A", ours), ("O", base), ("B", theirs)];
-            files.extend(
-                case.expected()
-                    .filter(|merged| !merged.conflicted)
-                    .map(|merged| ("O'e", &*merged.ours)),
-            );
-            let row = |(name, text)| format!("{name}: [{}]", listed(lines(text), &speller));
-            Picture::Text {
-                lines: Vec::new(),
-                notes: files.into_iter().map(row).collect(),
-            }
+            let mut files = vec![("A:  ", ours), ("O:  ", base), ("B:  ", theirs)];
+            let clean = case.expected().filter(|merged| !merged.conflicted);
+            files.extend(clean.map(|merged| ("O'e:", &*merged.ours)));
+            Picture::listing(&case.triple, &files)
         })
     }
 

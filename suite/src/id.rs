@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::edges::{self, KINDS, Kind};
 use crate::layout::{self, Class, Layout, VARIANTS};
+use crate::plan::mix;
 
 /// A generated set of cases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -174,6 +175,39 @@ impl FromStr for CaseId {
             id: text.to_owned(),
             why,
         })
+    }
+}
+
+/// The name of any case.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum CaseName {
+    /// A case of a suite.
+    Generated(CaseId),
+    /// A replayed merge, as `COMMIT:PATH` on one line.
+    Replayed(Box<str>),
+}
+
+impl CaseName {
+    /// A number that looks random, and is the same for one name and seed on every machine.
+    pub fn lot(&self, seed: u64) -> u64 {
+        match self {
+            CaseName::Generated(id) => {
+                let kind = id.kind.map_or(0, u64::from);
+                mix(mix(seed) ^ (kind << 40 | u64::from(id.list) << 8 | u64::from(id.variant)))
+            }
+            CaseName::Replayed(name) => name
+                .bytes()
+                .fold(mix(seed), |lot, byte| mix(lot ^ u64::from(byte))),
+        }
+    }
+}
+
+impl fmt::Display for CaseName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            CaseName::Generated(id) => id.fmt(f),
+            CaseName::Replayed(name) => f.write_str(name),
+        }
     }
 }
 

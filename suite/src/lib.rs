@@ -26,6 +26,7 @@
 //! println!("{}", Example::new(&small.case, &small.output));
 //! ```
 
+mod baseline;
 mod case;
 mod chunk;
 mod diagram;
@@ -40,15 +41,20 @@ mod oracle;
 mod plan;
 mod sequence;
 mod shrink;
+mod tally;
 mod text;
+mod triage;
 mod verdict;
 
+pub use baseline::{Baseline, BaselineError, Change, Comparison};
 pub use case::{Case, Check, Job};
 pub use diagram::Diagram;
 pub use example::{Example, Picture};
-pub use id::{CaseId, NameError, Suite};
+pub use id::{CaseId, CaseName, NameError, Suite};
 pub use oracle::oracle;
 pub use plan::Plan;
 pub use shrink::{Shrunk, Signature, Try, shrink};
+pub use tally::{Part, Tally};
 pub use text::{Merged, Output, Triple};
+pub use triage::{Failure, Finding, Group, Triage};
 pub use verdict::{Reason, Verdict};

@@ -61,6 +61,15 @@ impl Signature {
     }
 }
 
+impl std::fmt::Display for Signature {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.reason.name())?;
+        self.detail
+            .iter()
+            .try_for_each(|detail| write!(f, " ({detail})"))
+    }
+}
+
 /// Shrinks a case on which a merger gave the failing `output`, keeping its [`Signature`].
 ///
 /// Whole columns go first, which keeps the generated expectation. If what remains also fails

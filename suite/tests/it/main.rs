@@ -1,6 +1,8 @@
 //! The suite through its public interface.
 
 mod counts;
+mod edges;
+mod shrinking;
 mod vectors;
 
 use std::collections::BTreeMap;
