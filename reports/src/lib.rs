@@ -12,6 +12,7 @@ mod ranking;
 pub mod scenario;
 pub mod shrinking;
 mod source;
+pub mod suite;
 pub mod terminal;
 
 pub use mutation::Mutation;

@@ -206,12 +206,12 @@ fn real_marker(atom: Atom) -> Vec<u8> {
     format!("{line}\n").into()
 }
 
-/// Blocks that all end alike. Their own lines outnumber the braces, so that the intended alignment
-/// is still a longest one.
+/// Runs of braces, each atom at its own depth, so that no line is unique. Atoms must share no line:
+/// those would match across conflicts, and make the expected width too small to attain.
 fn braces(atom: Atom) -> Vec<u8> {
-    [" {\n", " else {\n", ";\n}\n}\n"]
-        .map(|end| around("", atom, end))
-        .concat()
+    format!("{:1$}}}\n", "", usize::from(atom - 1))
+        .repeat(4)
+        .into()
 }
 
 fn long_run(atom: Atom) -> Vec<u8> {

@@ -17,6 +17,7 @@ const ALL_VARIANTS: Variants = (1 << VARIANTS) - 1;
 #[derive(Clone, Debug)]
 pub struct Plan {
     suite: Suite,
+    is_sample: bool,
     /// Places of the suite's id space, each with its chosen variants. Never an empty set.
     places: Vec<(u32, Variants)>,
 }
@@ -27,6 +28,7 @@ impl Plan {
         let places = (0..suite.places()).filter(|&place| suite.contains(suite.id(place, 0)));
         Plan {
             suite,
+            is_sample: false,
             places: places.map(|place| (place, ALL_VARIANTS)).collect(),
         }
     }
@@ -56,6 +58,7 @@ impl Plan {
         }
         Plan {
             suite,
+            is_sample: true,
             places: (0..)
                 .zip(chosen)
                 .filter(|(_, variants)| *variants != 0)
@@ -88,6 +91,11 @@ impl Plan {
     /// The suite that the cases are from.
     pub fn suite(&self) -> Suite {
         self.suite
+    }
+
+    /// Whether the cases were drawn at random, which a sample as large as its suite is not.
+    pub fn is_sample(&self) -> bool {
+        self.is_sample
     }
 
     /// The number of cases.

@@ -12,6 +12,7 @@ mod rank;
 mod run;
 mod scenario;
 mod shrink;
+mod suite;
 
 use crate::console::Console;
 use crate::exit::Status;
@@ -47,6 +48,8 @@ enum Command {
     Export(export::Args),
     /// Show the whole pipeline on a merge library with a seeded fault
     Demo(demo::Args),
+    /// Judge a three-way merger on generated cases
+    Suite(Box<suite::Args>),
     /// Find the smallest input that fails in the same way
     Shrink(shrink::Shrink),
     /// Find the closest pair of a passing and a failing input
@@ -113,6 +116,7 @@ impl Program for Localize {
             Command::Export(args) => export::run(&args, console),
             Command::Demo(args) => demo::run(&args, console),
             Command::Clean(args) => clean::run(&args, console),
+            Command::Suite(args) => suite::run(&args, console),
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),
             Command::Changes(command) => command.run(console),

@@ -5,5 +5,6 @@ mod data;
 mod merge;
 mod scenario;
 mod shrink;
+mod suite;
 mod support;
 mod usage;

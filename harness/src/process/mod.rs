@@ -174,6 +174,11 @@ impl Server {
         self.child.queue(request);
     }
 
+    /// Ends the server's input, once what was queued has been written.
+    pub fn close_input(&mut self) {
+        self.child.close_input_when_written();
+    }
+
     /// Waits for the next answer. `length` sees the unread output and gives the length of its first
     /// answer once that is whole.
     pub fn receive(

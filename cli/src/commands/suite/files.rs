@@ -1,0 +1,169 @@
+//! The files that `localize suite` reads and writes: baselines, saved failures, a Rust test.
+
+use anyhow::{Context, Result, ensure};
+use mergelens_suite::{Baseline, CaseName, Example, Failure, Group, Output};
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+const TEST_HEADER: &str = "//! Merges that `localize suite` found wrong.";
+const TEST_HELPERS: &str = include_str!("test_helpers.rs.in");
+
+/// Reads a baseline for a run over `scope`. One of the whole suite serves any part of it.
+pub(super) fn read_baseline(path: &Path, suite: &str, scope: &str) -> Result<Baseline> {
+    let cannot = || {
+        format!(
+            "cannot read the baseline {} (--save-baseline writes one)",
+            path.display()
+        )
+    };
+    let baseline: Baseline = fs::read_to_string(path)
+        .with_context(cannot)?
+        .parse()
+        .with_context(cannot)?;
+    let known = baseline.scope();
+    ensure!(
+        known == scope || known == suite || (known, suite) == ("extended", "normal"),
+        "the baseline {} has the cases `{known}`, but this run has `{scope}`; choose the same cases, or save a new baseline",
+        path.display()
+    );
+    Ok(baseline)
+}
+
+/// Refuses, before any work is done, a place where a baseline or a test could not be saved, or
+/// would replace something else.
+pub(super) fn check_places(
+    baseline: Option<&Path>,
+    test: Option<&Path>,
+    folder: Option<&Path>,
+) -> Result<()> {
+    let is_baseline: fn(&str) -> bool = |text| text.parse::<Baseline>().is_ok();
+    let places = [
+        (baseline, is_baseline),
+        (test, |text| text.starts_with(TEST_HEADER)),
+    ];
+    for (path, is_ours) in places
+        .into_iter()
+        .filter_map(|(path, is_ours)| Some((path?, is_ours)))
+    {
+        match fs::read(path) {
+            Ok(old) => ensure!(
+                old.is_empty() || is_ours(&String::from_utf8_lossy(&old)),
+                "{} holds something else; remove it or choose another name",
+                path.display()
+            ),
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => {
+                return Err(error).with_context(|| format!("cannot save to {}", path.display()));
+            }
+        }
+    }
+    if let Some(folder) = folder {
+        ensure!(
+            folder.is_dir() || !folder.exists(),
+            "{} is no folder",
+            folder.display()
+        );
+    }
+    Ok(())
+}
+
+/// Replaces a file in one step, so that an interruption leaves the old one.
+pub(super) fn replace(path: &Path, text: &str) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Each distinct example, with a name that suits both a folder and a function.
+fn named(groups: &[Group]) -> Vec<(String, &Failure)> {
+    let failures = groups.iter().flat_map(|group| {
+        group
+            .findings
+            .iter()
+            .map(|finding| (group.signature.reason, &finding.failure))
+    });
+    let name = |(reason, failure): (_, &Failure)| {
+        let case = match &failure.name {
+            CaseName::Generated(id) => id.to_string(),
+            CaseName::Replayed(name) => format!("{name:.12}_{:08x}", failure.name.lot(0) as u32),
+        };
+        format!("{reason}_{case}").replace(['-', '.'], "_")
+    };
+    failures.map(|entry| (name(entry), entry.1)).collect()
+}
+
+/// Writes a folder for each example, and says how many.
+pub(super) fn save_examples(folder: &Path, groups: &[Group]) -> Result<usize> {
+    let examples = named(groups);
+    for (name, Failure { case, output, .. }) in &examples {
+        let drawing = Example::new(case, output).to_string();
+        let mut files: Vec<_> = ["base", "ours", "theirs"]
+            .into_iter()
+            .zip(case.triple().files())
+            .collect();
+        files.push(("diagram", drawing.as_bytes()));
+        match case.expected() {
+            Some(merged) if merged.conflicted => files.extend([
+                ("expected-ours", &*merged.ours),
+                ("expected-theirs", &merged.theirs),
+            ]),
+            Some(merged) => files.push(("expected", &merged.ours)),
+            None => {}
+        }
+        match output {
+            Output::Clean(text) | Output::Conflicts(text) => files.push(("actual", text)),
+            Output::Crash { message, .. } => files.push(("crash", message.as_bytes())),
+            Output::TooLarge => {}
+        }
+        let folder = folder.join(name);
+        let written = fs::create_dir_all(&folder).and_then(|()| {
+            files
+                .iter()
+                .try_for_each(|(file, text)| fs::write(folder.join(file), text))
+        });
+        written.with_context(|| format!("cannot write in {}", folder.display()))?;
+    }
+    Ok(examples.len())
+}
+
+/// A test file with a test for each example. `merge` is the source of a function from three
+/// `&[u8]` to `Result<Vec<u8>, Vec<u8>>`.
+pub(super) fn rust_tests(merge: &str, groups: &[Group]) -> (String, usize) {
+    let mut source = format!("{TEST_HEADER}\n\n{merge}\n{TEST_HELPERS}");
+    let examples = named(groups);
+    for (name, Failure { case, output, .. }) in &examples {
+        let literal = |text: &[u8]| format!("b\"{}\"", text.escape_ascii());
+        source += "\n";
+        source.extend(
+            Example::new(case, output)
+                .to_string()
+                .lines()
+                .map(|row| format!("// {row}").trim_end().to_owned() + "\n"),
+        );
+        let [base, ours, theirs] = case.triple().files().map(literal);
+        let expected = match case.expected() {
+            Some(merged) if merged.conflicted => format!(
+                "Expect::Conflicts({}, {})",
+                literal(&merged.ours),
+                literal(&merged.theirs)
+            ),
+            Some(merged) => format!("Expect::Clean({})", literal(&merged.ours)),
+            None => "Expect::NoPanic".to_owned(),
+        };
+        source += &format!(
+            "#[test]\nfn {name}() {{\n    check(\n        {base},\n        {ours},\n        {theirs},\n        {expected},\n    );\n}}\n"
+        );
+    }
+    (source, examples.len())
+}

@@ -1,0 +1,194 @@
+//! `--cmd`: a process for each triple, which finds the three files by name.
+
+use super::{Runner, crash, death, flood, output_limit};
+use anyhow::{Context, Result};
+use mergelens_harness::process::{Exit, Finished, Limits, Received, Server};
+use mergelens_suite::{Output, Triple};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::process::Command;
+use std::sync::Mutex;
+
+/// The placeholders, which are also the files' names. The first three are in a triple's order.
+const FILES: [&str; 4] = ["base", "ours", "theirs", "output"];
+
+/// A command line with placeholders, and what is known of where it leaves its result.
+pub(crate) struct Program<'a> {
+    words: &'a [String],
+    limits: Limits,
+    /// Whether it overwrites `{ours}`, as a git merge driver does. `None` until that is found out.
+    in_place: Mutex<Option<bool>>,
+}
+
+impl<'a> Program<'a> {
+    pub(crate) fn new(words: &'a [String], limits: Limits, in_place: bool) -> Self {
+        Program {
+            words,
+            limits,
+            in_place: Mutex::new(in_place.then_some(true)),
+        }
+    }
+
+    pub(crate) fn mentions(&self, file: &str) -> bool {
+        self.words
+            .iter()
+            .any(|word| word.contains(&format!("{{{file}}}")))
+    }
+}
+
+pub(crate) struct CommandRunner<'a> {
+    program: &'a Program<'a>,
+    folder: tempfile::TempDir,
+    /// The folder's path with a final slash.
+    prefix: String,
+}
+
+/// What one run left behind.
+struct Remains {
+    finished: Finished,
+    limits: Limits,
+    ours: io::Result<Vec<u8>>,
+    is_overwritten: bool,
+}
+
+impl<'a> CommandRunner<'a> {
+    pub(crate) fn new(program: &'a Program<'a>) -> Result<Self> {
+        let folder = tempfile::Builder::new()
+            .prefix("mergelens-suite-")
+            .tempdir();
+        let folder = folder.context("cannot make a temporary folder for the merger's files")?;
+        let path = folder
+            .path()
+            .to_str()
+            .context("the temporary folder's path is not UTF-8; set TMPDIR")?;
+        Ok(CommandRunner {
+            program,
+            prefix: format!("{path}/"),
+            folder,
+        })
+    }
+
+    fn path(&self, file: &str) -> String {
+        format!("{}{file}.txt", self.prefix)
+    }
+
+    /// Reads at most one byte past the limit.
+    fn read(&self, file: &str, limit: usize) -> io::Result<Vec<u8>> {
+        let mut text = Vec::new();
+        File::open(self.path(file))?
+            .take(limit as u64 + 1)
+            .read_to_end(&mut text)?;
+        Ok(text)
+    }
+
+    fn run(&self, triple: &Triple) -> Result<Remains> {
+        // The last run may have moved the files, or made them read-only.
+        for file in FILES {
+            let _ = fs::remove_file(self.path(file));
+        }
+        for (file, text) in FILES.iter().zip(triple.files()) {
+            fs::write(self.path(file), text)
+                .with_context(|| format!("cannot write in {}", self.folder.path().display()))?;
+        }
+        let fill = |word: &String| {
+            FILES.iter().fold(word.clone(), |word, file| {
+                word.replace(&format!("{{{file}}}"), &self.path(file))
+            })
+        };
+        let mut words = self.program.words.iter().map(fill);
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words);
+        let limits = Limits {
+            output: output_limit(triple),
+            ..self.program.limits
+        };
+        // Unlike a plain run, a server is stopped as soon as it floods its output.
+        let mut child = Server::start(&mut command, &limits)?;
+        child.close_input();
+        let Received::Ended(finished) = child.receive(|_| None)? else {
+            unreachable!("no output counts as an answer");
+        };
+        let ours = self.read("ours", limits.output);
+        let is_overwritten = ours.as_ref().is_ok_and(|ours| *ours != triple.ours);
+        Ok(Remains {
+            finished,
+            limits,
+            ours,
+            is_overwritten,
+        })
+    }
+
+    fn output(&self, remains: Remains, in_place: bool) -> Output {
+        let Remains {
+            mut finished,
+            limits,
+            ours,
+            is_overwritten,
+        } = remains;
+        let (Exit::Code(status @ 0..=127), 0) = (finished.exit, finished.stdout.dropped) else {
+            return self.tidied(death(&finished, &limits));
+        };
+        let text = if self.program.mentions("output") {
+            self.read("output", limits.output)
+        } else if in_place || (is_overwritten && finished.stdout.bytes.is_empty()) {
+            ours
+        } else {
+            Ok(std::mem::take(&mut finished.stdout.bytes))
+        };
+        // An exception or a panic exits with a status that could also mean conflicts.
+        let is_idle = text.as_ref().map_or(true, |text| {
+            text.is_empty() || (in_place && !is_overwritten)
+        });
+        self.tidied(match text {
+            _ if status != 0 && is_idle && !finished.stderr.bytes.is_empty() => {
+                death(&finished, &limits)
+            }
+            Err(error) => crash(
+                "left no result",
+                format!("its result cannot be read ({})", error.kind()),
+            ),
+            Ok(text) if text.len() > limits.output => flood(limits.output),
+            Ok(text) if status == 0 => Output::Clean(text),
+            Ok(text) => Output::Conflicts(text),
+        })
+    }
+
+    /// Takes our folder out of labels and messages, so that they are the same on every run.
+    fn tidied(&self, output: Output) -> Output {
+        match output {
+            Output::Conflicts(text) => {
+                let (mut tidy, mut rest) = (Vec::with_capacity(text.len()), &text[..]);
+                while let Some((&byte, after)) = rest.split_first() {
+                    rest = rest
+                        .strip_prefix(self.prefix.as_bytes())
+                        .unwrap_or_else(|| {
+                            tidy.push(byte);
+                            after
+                        });
+                }
+                Output::Conflicts(tidy)
+            }
+            Output::Crash { signature, message } => crash(
+                &signature.replace(&self.prefix, ""),
+                message.replace(&self.prefix, ""),
+            ),
+            other => other,
+        }
+    }
+}
+
+impl Runner for CommandRunner<'_> {
+    fn merge(&mut self, triple: &Triple) -> Result<Output> {
+        let remains = self.run(triple)?;
+        let mut known = super::locked(&self.program.in_place);
+        if known.is_none() && !self.program.mentions("output") {
+            // An untouched file may be the result or may mean nothing. A merge in which only
+            // theirs changed tells which. No suite has this one, so no triple runs twice.
+            let probe = Triple::from(["old\n", "old\n", "new\n"]);
+            *known = Some(remains.is_overwritten || self.run(&probe)?.is_overwritten);
+        }
+        let in_place = *known == Some(true);
+        drop(known);
+        Ok(self.output(remains, in_place))
+    }
+}

@@ -1,0 +1,238 @@
+//! What a reader is told, apart from how it is marked up.
+
+use super::{CloseUp, Report};
+use crate::terminal::{clipped, counted, number};
+use mergelens_suite::{Comparison, Example, Group, Part, Picture, Reason, Verdict};
+
+/// The most rows of a list of cases.
+const LISTED: usize = 20;
+
+/// A piece of the report. Its texts hold no control characters but a drawing's line feeds.
+pub(super) enum Block {
+    Heading(String),
+    Sentence(String),
+    /// A heading that starts with `>` names a column of numbers.
+    Table(Vec<String>, Vec<Vec<String>>),
+    Drawing(String),
+}
+
+pub(super) fn outline(report: &Report) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if let Some(case) = &report.close_up {
+        blocks.extend(close_up(report, case));
+    } else {
+        blocks.extend(summary(report));
+        blocks.extend(replays(report));
+        report
+            .groups
+            .iter()
+            .for_each(|failures| blocks.extend(group(failures, report.examples)));
+    }
+    blocks.extend(report.comparison.iter().flat_map(comparison));
+    blocks
+}
+
+fn line(text: impl ToString) -> String {
+    clipped(&text.to_string(), 200)
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}
+
+fn summary(report: &Report) -> Vec<Block> {
+    let cases = report.tally.cases();
+    let mut scope = format!("{}: {}", report.suite, counted(cases, "case"));
+    scope.extend(
+        report
+            .sample_seed
+            .map(|seed| format!(" drawn with seed {seed}")),
+    );
+    scope.extend(
+        report
+            .shard
+            .map(|(index, count)| format!(" in shard {index}/{count}")),
+    );
+    let mut blocks = vec![
+        Block::Heading(line(&report.merger)),
+        Block::Sentence(format!(
+            "{scope}, {}",
+            counted(report.triples, "distinct triple")
+        )),
+        verdicts(report),
+    ];
+    blocks.extend(kinds(report));
+    if let Some([low, high]) = report.interval().map(|ends| ends.map(percent)) {
+        let rate = percent(report.failed() as f64 / cases as f64);
+        blocks.push(Block::Sentence(format!(
+            "Failure rate {rate}; with 95% confidence, {low} to {high}."
+        )));
+    }
+    for (why, count) in &report.skipped {
+        blocks.push(Block::Sentence(format!(
+            "Skipped {}: {why}.",
+            number(*count)
+        )));
+    }
+    if report.suite == "extended" {
+        let note =
+            "Many cases share their inputs and expect different results, so this is a score.";
+        blocks.push(Block::Sentence(note.to_owned()));
+    }
+    blocks
+}
+
+fn verdicts(report: &Report) -> Block {
+    let tally = &report.tally;
+    let mut headings = ["verdict", ">cases", ">share"].map(String::from).to_vec();
+    let mut parts = Vec::new();
+    for part in tally.parts() {
+        if let Part::Copies(copies) = part {
+            headings.push(format!(
+                ">{copies} {}",
+                if copies == 1 { "copy" } else { "copies" }
+            ));
+            parts.push(part);
+        }
+    }
+    let row = |label: String, wanted: &dyn Fn(Verdict) -> bool| {
+        let count = tally.count(None, wanted);
+        let mut row = vec![
+            label,
+            number(count),
+            percent(count as f64 / tally.cases().max(1) as f64),
+        ];
+        row.extend(
+            parts
+                .iter()
+                .map(|part| number(tally.count(Some(*part), wanted))),
+        );
+        row
+    };
+    let mut rows = Vec::new();
+    for name in ["fail", "inconclusive", "success"] {
+        rows.push(row(name.to_owned(), &|verdict| verdict.name() == name));
+        for reason in Reason::ALL
+            .iter()
+            .filter(|reason| reason.verdict().name() == name)
+        {
+            if report.count(reason.verdict()) > 0 {
+                rows.push(row(format!("  {reason}"), &|verdict| {
+                    verdict == reason.verdict()
+                }));
+            }
+        }
+    }
+    Block::Table(headings, rows)
+}
+
+fn kinds(report: &Report) -> Option<Block> {
+    let names = ["fail", "inconclusive", "success"];
+    let rows = report.tally.parts().into_iter().filter_map(|part| {
+        let Part::Kind(kind) = part else { return None };
+        let counts = names.map(|name| {
+            number(
+                report
+                    .tally
+                    .count(Some(part), |verdict| verdict.name() == name),
+            )
+        });
+        Some([&[kind.to_owned()], &counts[..]].concat())
+    });
+    let rows: Vec<_> = rows.collect();
+    let headings = std::iter::once("kind".to_owned()).chain(names.map(|name| format!(">{name}")));
+    (!rows.is_empty()).then(|| Block::Table(headings.collect(), rows))
+}
+
+/// A table of at most [`LISTED`] rows out of `total`.
+fn listing(headings: &[&str], rows: impl Iterator<Item = Vec<String>>, total: usize) -> Vec<Block> {
+    let headings = headings.iter().map(ToString::to_string).collect();
+    let table = (total > 0).then(|| Block::Table(headings, rows.take(LISTED).collect()));
+    let rest =
+        (total > LISTED).then(|| Block::Sentence(format!("And {} more.", number(total - LISTED))));
+    table.into_iter().chain(rest).collect()
+}
+
+fn replays(report: &Report) -> Vec<Block> {
+    let rows = report
+        .replays
+        .iter()
+        .map(|(name, verdict)| vec![verdict.to_string(), line(name)]);
+    listing(
+        &["verdict", "merge (see one with --case)"],
+        rows,
+        report.replays.len(),
+    )
+}
+
+pub(super) fn group(group: &Group, limit: usize) -> Vec<Block> {
+    let is_exact = group.examined == group.cases;
+    let mut blocks = vec![Block::Heading(format!(
+        "{}: {}",
+        line(&group.signature),
+        counted(group.cases, "case")
+    ))];
+    let shown = group.findings.len().min(limit);
+    let examined = if is_exact {
+        "All".to_owned()
+    } else {
+        format!("{} of them", number(group.examined))
+    };
+    let hidden = if shown < group.findings.len() {
+        format!("; --examples shows more than {shown}")
+    } else {
+        String::new()
+    };
+    if group.cases > 1 {
+        let examples = counted(group.findings.len(), "distinct example");
+        blocks.push(Block::Sentence(format!(
+            "{examined} came down to {examples}{hidden}."
+        )));
+    }
+    for finding in &group.findings[..shown] {
+        let failure = &finding.failure;
+        let about = if is_exact { "" } else { "About " };
+        blocks.push(Block::Sentence(format!(
+            "{about}{}, such as {}:",
+            counted(finding.estimate, "case"),
+            line(&failure.name)
+        )));
+        blocks.push(Block::Drawing(
+            Example::new(&failure.case, &failure.output).to_string(),
+        ));
+    }
+    blocks
+}
+
+pub(super) fn comparison(comparison: &Comparison) -> Vec<Block> {
+    let (worse, better) = (counted(comparison.worse, "case"), number(comparison.better));
+    let mut blocks = vec![Block::Heading(format!(
+        "Against the baseline: {worse} got worse, {better} got better"
+    ))];
+    let rows = comparison.changes.iter().map(|change| {
+        let word = |verdict: Verdict| verdict.reason().map_or("success", Reason::name).to_owned();
+        vec![
+            line(&change.name),
+            change.before.map_or("(new)".to_owned(), word),
+            word(change.now),
+        ]
+    });
+    blocks.extend(listing(&["case", "before", "now"], rows, comparison.worse));
+    blocks
+}
+
+fn close_up(report: &Report, close_up: &CloseUp) -> Vec<Block> {
+    let drawing = |picture: &Picture, title| Block::Drawing(picture.rows(title).join("\n") + "\n");
+    let oracle = Example::new(&close_up.case, &close_up.oracle);
+    vec![
+        Block::Heading(format!("{}: {}", line(&close_up.name), close_up.verdict)),
+        Block::Sentence(format!(
+            "A case of {}, merged by {}",
+            report.suite,
+            line(&report.merger)
+        )),
+        drawing(&Picture::inputs(close_up.case.triple()), "inputs"),
+        Block::Drawing(Example::new(&close_up.case, &close_up.output).to_string()),
+        drawing(&oracle.actual, &format!("oracle: {}", oracle.verdict)),
+    ]
+}
