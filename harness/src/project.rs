@@ -148,6 +148,11 @@ impl Package {
             .find(|target| target.is_lib() || target.is_rlib() || target.is_dylib())
     }
 
+    /// The name by which other crates use its library, if it has one.
+    pub fn library_name(&self) -> Option<String> {
+        self.library().map(|library| library.name.replace('-', "_"))
+    }
+
     pub(crate) fn read_manifest(path: &Utf8Path) -> Result<toml::Table, Error> {
         let text = std::fs::read_to_string(path).to("read", path)?;
         text.trim_start_matches('\u{feff}')

@@ -50,11 +50,11 @@ struct Move {
 }
 
 impl Move {
-    /// Every resolved move, then every open one.
+    /// The moves in the order of [`SUBSETS`], each resolved before it is open.
     fn nth(index: usize) -> Move {
         Move {
-            subset: SUBSETS[index % SUBSETS.len()],
-            open: index >= SUBSETS.len(),
+            subset: SUBSETS[index / 2],
+            open: index % 2 == 1,
         }
     }
 }
@@ -66,7 +66,6 @@ pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation
     if !conserves_lines(files, interned.bytes.len()) {
         return Explanation::Impossible;
     }
-    let moves = SUBSETS.len() * if result.conflicted { 2 } else { 1 };
     let goal = files.each_ref().map(|file| file.len() as u32);
     let mut seen = HashSet::new();
     // Each state on the path, with the number of moves tried from it.
@@ -82,11 +81,12 @@ pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation
             });
             return Explanation::Found(columns.collect());
         }
-        if *tried == moves {
+        if *tried == 2 * SUBSETS.len() {
             path.pop();
             continue;
         }
-        let next = advance(files, state, Move::nth(*tried));
+        let step = Some(Move::nth(*tried)).filter(|step| result.conflicted || !step.open);
+        let next = step.and_then(|step| advance(files, state, step));
         *tried += 1;
         if let Some(next) = next.filter(|next| seen.insert(*next)) {
             if seen.len() > STEP_LIMIT {

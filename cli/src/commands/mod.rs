@@ -100,9 +100,12 @@ impl Program for Localize {
             }
             return Ok(settled);
         }
-    fn with_settings(self, arguments: &[OsString]) -> anyhow::Result<Self> {
         match &self.command {
             Command::Run(args) => settings::apply(&args.making.choice.project()?, arguments),
+            Command::Suite(args) => match args.project()? {
+                Some(project) => settings::apply(&project, arguments),
+                None => Ok(self),
+            },
             _ => Ok(self),
         }
     }

@@ -303,3 +303,37 @@ fn history_keeps_a_different_commit_apart_from_a_wrong_merge() {
     assert_eq!(json["reasons"]["wrong-merge"], 3);
     assert_eq!(folder.git(&["status", "--porcelain"]).stdout, "");
 }
+
+#[test]
+fn a_called_merge_is_judged_and_its_failures_become_tests() {
+    let folder = Folder::new();
+    folder.write(
+        "Cargo.toml",
+        "[package]\nname = \"poor\"\nedition = \"2021\"\n[workspace]\n",
+    );
+    let source = |result: &str| {
+        format!(
+            "pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String, String> {{\n{result}\n}}\n"
+        )
+    };
+    folder.write(
+        "src/lib.rs",
+        source("assert!(base == theirs); Ok(ours.into())"),
+    );
+    let flags = "--suite edges --sample 60 --shrink 2 --format json --save-test tests/merges.rs --call merge(base,ours,theirs)";
+    let json = suite(&folder, flags).exits(2).json();
+    assert_eq!(json["groups"][0]["signature"], "error (src/lib.rs:2)");
+    assert!(json["skipped"].as_u64() > Some(0));
+    assert_eq!(
+        json["cases"].as_u64().unwrap() + json["skipped"].as_u64().unwrap(),
+        60
+    );
+
+    let test = || Ran::of(&mut folder.command("cargo", &["test", "--offline", "--test", "merges"]));
+    test().exits(101).prints("0 passed");
+    folder.write(
+        "src/lib.rs",
+        source("Ok(if base == theirs { ours } else { theirs }.into())"),
+    );
+    test().exits(0);
+}

@@ -179,7 +179,7 @@ pub(super) fn group(group: &Group, limit: usize) -> Vec<Block> {
         format!("{} of them", number(group.examined))
     };
     let hidden = if shown < group.findings.len() {
-        format!("; --examples shows more than {shown}")
+        format!("; --top shows more than {shown}")
     } else {
         String::new()
     };

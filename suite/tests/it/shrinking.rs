@@ -15,7 +15,13 @@ fn shrunk(case: &Case, merger: impl Fn(&Triple) -> Output) -> Shrunk {
         Ok::<_, ()>(merger(triple))
     });
     let shrunk = shrunk.unwrap();
-    assert!(shrunk.tries.iter().map(|tried| &tried.triple).eq(&calls));
+    assert!(
+        shrunk
+            .tries
+            .iter()
+            .map(|tried| tried.case.triple())
+            .eq(&calls)
+    );
     assert_eq!(calls.iter().collect::<HashSet<_>>().len(), calls.len());
     shrunk
 }

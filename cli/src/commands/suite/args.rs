@@ -1,9 +1,11 @@
 //! The flags of `localize suite`.
 
+use crate::engine::{CallFlags, CargoFlags};
 use crate::flags::{Running, Shard};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mergelens_harness::{Call, CallKind, Project};
 use mergelens_suite::Suite;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -19,6 +21,9 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("merger").args(["strategy", "cmd", "serve", "call", "call_bytes"]))]
 #[command(group = clap::ArgGroup::new("outside").args(["cmd", "serve"]))]
+#[command(mut_arg("call", |flag| flag.help_heading("Merger")))]
+#[command(mut_arg("call_bytes", |flag| flag.help_heading("Merger")))]
+#[command(mut_group("CargoFlags", |flags| flags.conflicts_with_all(["strategy", "cmd", "serve"])))]
 pub(crate) struct Args {
     /// Judge the built-in merge with this strategy [default: aligned]
     #[arg(long, value_name = "NAME", help_heading = "Merger")]
@@ -38,12 +43,6 @@ pub(crate) struct Args {
     /// {"error"}.
     #[arg(long, requires = "program", help_heading = "Merger")]
     pub(super) serve: bool,
-    /// Judge a Rust expression over base, ours and theirs (&str) that gives Result<String, String>
-    #[arg(long, value_name = "EXPR", help_heading = "Merger")]
-    pub(super) call: Option<String>,
-    /// The same over &[u8] and Vec<u8>
-    #[arg(long, value_name = "EXPR", help_heading = "Merger")]
-    pub(super) call_bytes: Option<String>,
     /// The command for --cmd or --serve
     #[arg(last = true, value_name = "PROGRAM", requires = "outside")]
     pub(super) program: Vec<String>,
@@ -102,20 +101,18 @@ pub(crate) struct Args {
     #[arg(long, help_heading = "Failures")]
     pub(super) no_shrink: bool,
     /// How many examples of each group to show (0 = all)
-    #[arg(
-        long,
-        visible_alias = "top",
-        value_name = "N",
-        default_value_t = 3,
-        help_heading = "Failures"
-    )]
-    pub(super) examples: usize,
+    #[arg(long, value_name = "N", default_value_t = 3, help_heading = "Failures")]
+    pub(super) top: usize,
 
     /// How to print the result
     #[arg(long, default_value = "table", help_heading = "Printing")]
     pub(super) format: Format,
     #[command(flatten)]
     pub(super) running: Running,
+    #[command(flatten)]
+    call: CallFlags,
+    #[command(flatten)]
+    cargo: Option<CargoFlags>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -125,18 +122,6 @@ pub(super) enum Strategy {
     Aligned,
     Adjacent,
     Oracle,
-}
-
-impl Strategy {
-    /// The oracle is the suite's own, and no strategy of the subject.
-    pub(super) fn of_subject(self) -> Option<mergelens_subject::Strategy> {
-        match self {
-            Strategy::Classic => Some(mergelens_subject::Strategy::Classic),
-            Strategy::Aligned => Some(mergelens_subject::Strategy::Aligned),
-            Strategy::Adjacent => Some(mergelens_subject::Strategy::Adjacent),
-            Strategy::Oracle => None,
-        }
-    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -149,43 +134,84 @@ pub(super) enum Format {
 }
 
 impl Args {
-    pub(super) fn merger_name(&self) -> String {
-        match (
-            self.call.as_ref().or(self.call_bytes.as_ref()),
-            self.strategy.unwrap_or_default().of_subject(),
-        ) {
-            _ if !self.program.is_empty() => self.program.join(" "),
-            (Some(expression), _) => expression.clone(),
-            (None, Some(strategy)) => format!("the subject, {strategy:?}").to_lowercase(),
-            (None, None) => "the oracle".to_owned(),
+    /// The cargo project, if the merger is in one.
+    pub(crate) fn project(&self) -> Result<Option<Project>> {
+        let is_called = self.call.is_given() || self.cargo.is_some();
+        is_called
+            .then(|| self.cargo.clone().unwrap_or_default().project())
+            .transpose()
+    }
+
+    pub(super) fn target(&self) -> Result<Target> {
+        Ok(match self.project()? {
+            Some(project) => Target::Call(self.call.for_merging(&project)?, Box::new(project)),
+            None if self.cmd => Target::Command,
+            None if self.serve => Target::Server,
+            None => match self.strategy.unwrap_or_default() {
+                Strategy::Classic => Target::Subject(mergelens_subject::Strategy::Classic),
+                Strategy::Aligned => Target::Subject(mergelens_subject::Strategy::Aligned),
+                Strategy::Adjacent => Target::Subject(mergelens_subject::Strategy::Adjacent),
+                Strategy::Oracle => Target::Oracle,
+            },
+        })
+    }
+}
+
+/// The merger that the flags name.
+pub(super) enum Target {
+    Subject(mergelens_subject::Strategy),
+    Oracle,
+    Command,
+    Server,
+    Call(Call, Box<Project>),
+}
+
+impl Target {
+    pub(super) fn name(&self, args: &Args) -> String {
+        match self {
+            Target::Subject(strategy) => format!("the subject, {strategy:?}").to_lowercase(),
+            Target::Oracle => "the oracle".to_owned(),
+            Target::Command | Target::Server => args.program.join(" "),
+            Target::Call(call, _) => call.expression.clone(),
         }
     }
 
     /// The merger as the source of a Rust function, for saved tests.
-    pub(super) fn merge_function(&self) -> Result<String> {
-        let body = match (
-            &self.call,
-            &self.call_bytes,
-            self.strategy.unwrap_or_default().of_subject(),
-        ) {
-            (Some(expression), ..) => format!(
-                "let [base, ours, theirs] = [base, ours, theirs].map(|text| std::str::from_utf8(text).unwrap());\n    \
-                 let result: Result<String, String> = {expression};\n    \
-                 result.map(Vec::from).map_err(Vec::from)"
-            ),
-            (_, Some(expression), _) => expression.clone(),
-            (_, _, Some(strategy)) if self.program.is_empty() => format!(
-                "let strategy = mergelens_subject::Strategy::{strategy:?};\n    \
-                 let options = mergelens_subject::Options {{ strategy, ..Default::default() }};\n    \
-                 let merged = mergelens_subject::merge(base, ours, theirs, &options).unwrap();\n    \
-                 if merged.conflicts == 0 {{ Ok(merged.text) }} else {{ Err(merged.text) }}"
-            ),
-            _ => bail!(
-                "--save-test needs a merger that Rust can call, as with --call; for this one, --save DIR writes the examples as files"
+    pub(super) fn to_rust(&self) -> Result<String> {
+        let lines = match self {
+            Target::Call(Call { kind, expression }, project) => {
+                let library = project.library_package()?.library_name();
+                let mut lines = vec![
+                    "#[allow(unused_imports)]".to_owned(),
+                    format!("use {}::*;", library.unwrap_or_default()),
+                ];
+                if *kind == CallKind::Bytes {
+                    lines.push(expression.clone());
+                } else {
+                    lines.extend([
+                        "let text = |bytes| std::str::from_utf8(bytes).unwrap();".to_owned(),
+                        "let (base, ours, theirs) = (text(base), text(ours), text(theirs));"
+                            .to_owned(),
+                        format!("let result: std::result::Result<String, String> = {expression};"),
+                        "result.map(Vec::from).map_err(Vec::from)".to_owned(),
+                    ]);
+                }
+                lines
+            }
+            Target::Subject(strategy) => vec![
+                format!("let strategy = mergelens_subject::Strategy::{strategy:?};"),
+                "let options = mergelens_subject::Options { strategy, ..Default::default() };"
+                    .to_owned(),
+                "let merged = mergelens_subject::merge(base, ours, theirs, &options).unwrap();"
+                    .to_owned(),
+                "if merged.conflicts == 0 { Ok(merged.text) } else { Err(merged.text) }".to_owned(),
+            ],
+            Target::Oracle | Target::Command | Target::Server => bail!(
+                "--save-test needs a merger that Rust can call, as with --call; \
+                 for this one, --save DIR writes the examples as files"
             ),
         };
-        Ok(format!(
-            "fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<u8>, Vec<u8>> {{\n    {body}\n}}\n"
-        ))
+        let head = "fn merge_under_test(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<u8>, Vec<u8>>";
+        Ok(format!("{head} {{\n    {}\n}}\n", lines.join("\n    ")))
     }
 }

@@ -16,14 +16,9 @@ use history::History;
 use judging::Record;
 use mergelens_reports::suite::{self as reports, Report};
 use mergelens_reports::terminal::counted;
-use mergelens_suite::{
-    Baseline, CaseId, CaseName, Job, Output, Plan, Tally, Triage, Triple, Verdict, oracle,
-};
-use merger::{CommandRunner, Merger, Pool, Program, ServerRunner};
+use mergelens_suite::{Baseline, CaseId, CaseName, Job, Plan, Tally, Triage, Verdict};
+use merger::Merger;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     args.running.start_threads()?;
@@ -38,13 +33,15 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         .as_ref()
         .map(|path| files::read_baseline(path, cases.suite, &cases.scope));
     let baseline = baseline.transpose()?;
+    let target = args.target()?;
     let test_function = args
         .save_test
         .as_ref()
-        .map(|_| args.merge_function())
+        .map(|_| target.to_rust())
         .transpose()?;
-    let (report, verdicts) = with_merger(args, console, |merger| {
-        judge(args, &cases, baseline.as_ref(), merger, console)
+    let name = target.name(args);
+    let (report, verdicts) = merger::with(target, args, console, |merger| {
+        judge(args, &cases, baseline.as_ref(), (name, merger), console)
     })?;
 
     match args.format {
@@ -189,71 +186,12 @@ impl Cases {
     }
 }
 
-/// Sets up the merger that the flags name, for as long as `work` takes.
-fn with_merger<T>(
-    args: &Args,
-    console: &Console,
-    work: impl FnOnce(&Merger) -> Result<T>,
-) -> Result<T> {
-    let limits = args.running.limits(DEFAULT_TIMEOUT);
-    ensure!(
-        args.call.is_none() && args.call_bytes.is_none(),
-        "--call is not connected yet"
-    );
-    if args.cmd {
-        let program = Program::new(&args.program, limits, args.in_place);
-        for file in ["base", "ours", "theirs"]
-            .into_iter()
-            .filter(|file| !program.mentions(file))
-        {
-            console.warn(format!(
-                "the command has no {{{file}}}, so the merger never sees that file"
-            ));
-        }
-        return work(&Merger::Outside(Pool::new(console, || {
-            CommandRunner::new(&program)
-        })?));
-    }
-    if args.serve {
-        // A server holds any answer that a replayed file can have.
-        let limits = mergelens_harness::process::Limits {
-            output: 64 << 20,
-            ..limits
-        };
-        return work(&Merger::Outside(Pool::new(console, || {
-            Ok(ServerRunner::new(&args.program, limits))
-        })?));
-    }
-    let Some(strategy) = args.strategy.unwrap_or_default().of_subject() else {
-        return work(&Merger::Inside(Box::new(oracle)));
-    };
-    let options = mergelens_subject::Options {
-        strategy,
-        ..Default::default()
-    };
-    work(&Merger::Inside(Box::new(
-        move |triple: &Triple| match mergelens_subject::merge(
-            &triple.base,
-            &triple.ours,
-            &triple.theirs,
-            &options,
-        ) {
-            Ok(merged) if merged.conflicts == 0 => Output::Clean(merged.text),
-            Ok(merged) => Output::Conflicts(merged.text),
-            Err(refusal) => Output::Crash {
-                signature: "refused".to_owned(),
-                message: refusal.to_string(),
-            },
-        },
-    )))
-}
-
 /// The report, and the verdicts for a new baseline.
 fn judge(
     args: &Args,
     cases: &Cases,
     baseline: Option<&Baseline>,
-    merger: &Merger,
+    (name, merger): (String, &Merger),
     console: &Console,
 ) -> Result<(Report, Vec<(CaseName, Verdict)>)> {
     let is_history = args.history.is_some();
@@ -288,7 +226,7 @@ fn judge(
         .collect();
     replays.sort_by(|a, b| (a.1, &a.0).cmp(&(b.1, &b.0)));
     let report = Report {
-        merger: args.merger_name(),
+        merger: name,
         suite: cases.suite,
         sample_seed: cases.sample_seed,
         shard: args.shard.map(|shard| (shard.index, shard.count)),
@@ -296,11 +234,7 @@ fn judge(
         triples: record.triples,
         skipped: record.skipped,
         groups: judging::group_failures(record.triage, shrinker, console)?,
-        examples: if args.examples == 0 {
-            usize::MAX
-        } else {
-            args.examples
-        },
+        examples: if args.top == 0 { usize::MAX } else { args.top },
         comparison: record.baseline.map(|(_, comparison)| comparison),
         replays,
         close_up: record.close_up.flatten(),

@@ -13,7 +13,7 @@ use std::sync::Mutex;
 const FILES: [&str; 4] = ["base", "ours", "theirs", "output"];
 
 /// A command line with placeholders, and what is known of where it leaves its result.
-pub(crate) struct Program<'a> {
+pub(super) struct Program<'a> {
     words: &'a [String],
     limits: Limits,
     /// Whether it overwrites `{ours}`, as a git merge driver does. `None` until that is found out.
@@ -21,7 +21,7 @@ pub(crate) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn new(words: &'a [String], limits: Limits, in_place: bool) -> Self {
+    pub(super) fn new(words: &'a [String], limits: Limits, in_place: bool) -> Self {
         Program {
             words,
             limits,
@@ -29,14 +29,14 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub(crate) fn mentions(&self, file: &str) -> bool {
+    pub(super) fn mentions(&self, file: &str) -> bool {
         self.words
             .iter()
             .any(|word| word.contains(&format!("{{{file}}}")))
     }
 }
 
-pub(crate) struct CommandRunner<'a> {
+pub(super) struct CommandRunner<'a> {
     program: &'a Program<'a>,
     folder: tempfile::TempDir,
     /// The folder's path with a final slash.
@@ -52,7 +52,7 @@ struct Remains {
 }
 
 impl<'a> CommandRunner<'a> {
-    pub(crate) fn new(program: &'a Program<'a>) -> Result<Self> {
+    pub(super) fn new(program: &'a Program<'a>) -> Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("mergelens-suite-")
             .tempdir();

@@ -3,20 +3,23 @@
 mod command;
 mod server;
 
-pub(super) use command::{CommandRunner, Program};
-pub(super) use server::ServerRunner;
-
+use super::args::{Args, Target};
 use crate::console::Console;
+use crate::engine::{self, Storing};
 use crate::exit::check_interrupt;
 use anyhow::{Result, bail};
+use command::{CommandRunner, Program};
 use mergelens_harness::process::{Exit, Finished, Limits};
+use mergelens_harness::{Answer, CallKind, Caller, Trial};
 use mergelens_reduce::{Ending, Failure, Observed};
 use mergelens_suite::{Output, Triple};
+use server::ServerRunner;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The signature of a merger that passed its time limit.
 pub(super) const TIMED_OUT: &str = "timed out";
 /// The bytes of outputs that are remembered. Short triples come first, and those are the ones that
@@ -26,8 +29,77 @@ const MEMORY: usize = 64 << 20;
 const PATIENCE: Duration = Duration::from_secs(45);
 
 /// One thread's way to run a merger that lives in another process.
-pub(super) trait Runner: Send {
+trait Runner: Send {
     fn merge(&mut self, triple: &Triple) -> Result<Output>;
+}
+
+impl Runner for Caller<'_> {
+    fn merge(&mut self, triple: &Triple) -> Result<Output> {
+        let reply = self.call(&triple.files())?;
+        Ok(match reply.answer {
+            Answer::Hung => crash(TIMED_OUT, "no answer within the time limit"),
+            _ => engine::merge_cases::output(&reply),
+        })
+    }
+}
+
+/// Sets up a merger for as long as `work` takes.
+pub(super) fn with<T>(
+    target: Target,
+    args: &Args,
+    console: &Console,
+    work: impl FnOnce(&Merger) -> Result<T>,
+) -> Result<T> {
+    let limits = args.running.limits(DEFAULT_TIMEOUT);
+    match target {
+        Target::Subject(strategy) => work(&Merger::Inside(Box::new(move |triple| {
+            subject(triple, strategy)
+        }))),
+        Target::Oracle => work(&Merger::Inside(Box::new(mergelens_suite::oracle))),
+        Target::Command => {
+            let program = Program::new(&args.program, limits, args.in_place);
+            for file in ["base", "ours", "theirs"]
+                .into_iter()
+                .filter(|file| !program.mentions(file))
+            {
+                console.warn(format!(
+                    "the command has no {{{file}}}, so the merger never sees that file"
+                ));
+            }
+            work(&Merger::Outside(Pool::new(console, || {
+                CommandRunner::new(&program)
+            })?))
+        }
+        Target::Server => {
+            // Only a replayed file can need more than the usual limit.
+            let limits = Limits {
+                output: limits.output << if args.history.is_some() { 2 } else { 0 },
+                ..limits
+            };
+            work(&Merger::Outside(Pool::new(console, || {
+                Ok(ServerRunner::new(&args.program, limits))
+            })?))
+        }
+        Target::Call(call, project) => {
+            let workshop = engine::open_workshop(*project, &Storing::default(), console)?;
+            let adapter = engine::plain_adapter(&workshop, &call, limits, console)?;
+            let mut pool = Pool::new(console, || Ok(adapter.caller(Trial::default())?))?;
+            pool.text_only = call.kind == CallKind::Text;
+            work(&Merger::Outside(pool))
+        }
+    }
+}
+
+fn subject(triple: &Triple, strategy: mergelens_subject::Strategy) -> Output {
+    let options = mergelens_subject::Options {
+        strategy,
+        ..Default::default()
+    };
+    match mergelens_subject::merge(&triple.base, &triple.ours, &triple.theirs, &options) {
+        Ok(merged) if merged.conflicts == 0 => Output::Clean(merged.text),
+        Ok(merged) => Output::Conflicts(merged.text),
+        Err(refusal) => crash("refused", refusal.to_string()),
+    }
 }
 
 /// A merger that any of rayon's threads can call.
@@ -62,7 +134,7 @@ type Slot = Arc<Mutex<Option<Output>>>;
 pub(super) struct Pool<'a> {
     runners: Vec<Mutex<Box<dyn Runner + 'a>>>,
     /// Whether the merger takes only UTF-8.
-    pub(super) text_only: bool,
+    text_only: bool,
     outputs: Mutex<HashMap<blake3::Hash, Slot>>,
     remembered: AtomicUsize,
     console: &'a Console,
@@ -72,7 +144,7 @@ pub(super) struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    pub(super) fn new<R: Runner + 'a>(
+    fn new<R: Runner + 'a>(
         console: &'a Console,
         mut start: impl FnMut() -> Result<R>,
     ) -> Result<Self> {

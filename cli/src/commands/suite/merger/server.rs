@@ -11,7 +11,7 @@ use std::process::Command;
 
 const ANSWERS: &str = r#"{"text": "...", "conflicts": true or false} or {"error": "..."}"#;
 
-pub(crate) struct ServerRunner<'a> {
+pub(super) struct ServerRunner<'a> {
     words: &'a [String],
     limits: Limits,
     /// Started when it is first needed, and again after a crash.
@@ -19,7 +19,7 @@ pub(crate) struct ServerRunner<'a> {
 }
 
 impl<'a> ServerRunner<'a> {
-    pub(crate) fn new(words: &'a [String], limits: Limits) -> Self {
+    pub(super) fn new(words: &'a [String], limits: Limits) -> Self {
         ServerRunner {
             words,
             limits,
