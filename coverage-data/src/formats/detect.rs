@@ -158,13 +158,19 @@ fn survey(folder: &Path) -> Result<Vec<(PathBuf, Kind)>, ImportError> {
         if path.is_file() {
             let kind = kind_of(&path)?;
             // Any JSON file is tried when it is named, but a folder may hold all sorts.
-            if kind != Kind::CoveragePy || text::read(&path, 4096)?.contains("\"show_contexts\"") {
+            if kind != Kind::CoveragePy || is_coverage_report(&path)? {
                 files.push((path, kind));
             }
         }
     }
     files.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(files)
+}
+
+fn is_coverage_report(json: &Path) -> Result<bool, ImportError> {
+    let start = text::read(json, 4096)?;
+    let keys = ["\"show_contexts\"", "\"contexts\"", "\"executed_lines\""];
+    Ok(keys.iter().any(|key| start.contains(key)))
 }
 
 fn of_kind(files: &[(PathBuf, Kind)], wanted: Kind) -> Vec<PathBuf> {

@@ -20,8 +20,15 @@ pub(super) fn read(files: &MatrixFiles) -> Result<Run, ImportError> {
     let mut elements = Vec::new();
     while lines.advance_to_text()? {
         let line = lines.text();
-        if !(elements.is_empty() && is_header(&line)) {
-            elements.push(names::element(unquoted(&line)));
+        // A spreadsheet splits a name at its commas, and pads the shorter rows.
+        let fields: Vec<_> = line
+            .split(',')
+            .map(|field| field.trim_matches('"'))
+            .collect();
+        let name = fields.join(",");
+        let name = name.trim_end_matches(',');
+        if !(name.is_empty() || elements.is_empty() && is_header(name)) {
+            elements.push(names::element(name));
         }
     }
     let mut run = matrix::read(files, elements)?;
@@ -38,7 +45,7 @@ fn name_tests(run: &mut Run, path: &Path, matrix: &Path) -> Result<(), ImportErr
     while lines.advance_to_text()? {
         let line = lines.text();
         let Some((name, outcome, trace)) = test_line(&line) else {
-            if named == 0 && is_header(&line) {
+            if named == 0 && is_header(&line) || line.trim_matches(',').is_empty() {
                 continue;
             }
             return Err(lines.expected("`name,PASS` or `name,FAIL`", lines.bytes()));

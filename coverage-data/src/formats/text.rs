@@ -59,6 +59,9 @@ impl Lines {
         if length as u64 == LONGEST_LINE {
             return Err(self.error("the line is longer than the limit of 256 MiB"));
         }
+        if self.number == 1 && !self.line.ends_with(b"\n") && self.bytes().contains(&b'\r') {
+            return Err(self.error("the lines end in CR alone; save the file with LF or CRLF"));
+        }
         Ok(length > 0)
     }
 

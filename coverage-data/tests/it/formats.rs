@@ -38,7 +38,7 @@ const COVERAGE_PY: Files = &[
     JUNIT,
     (
         "coverage.json",
-        r#"{"meta": {"show_contexts": true}, "files": {"m.py": {
+        r#"{"files": {"m.py": {
         "executed_lines": [1, 10, 2], "missing_lines": [3],
         "contexts": {"1": [""], "10": ["tests/a.py::B::u|setup"],
                      "2": ["tests/a.py::t[1.5/2]|run", "tests/a.py::B::u|run"]},
@@ -132,6 +132,13 @@ fn gzoltar_with_commas_everywhere_and_test_code() {
 }
 
 #[test]
+fn gzoltar_names_survive_a_spreadsheet() {
+    let padded = "name,\n\"p$A#f(int\",\"int):1\"\np$A#f(int,int):2\np$ATest#t():9,\n,\n";
+    let run = read(&[GZOLTAR[0], ("spectra.csv", padded)]).unwrap();
+    assert_eq!(run.elements, read(GZOLTAR).unwrap().elements);
+}
+
+#[test]
 fn defects4j_keeps_repeated_names_apart() {
     let run = check(DEFECTS4J, &["row 1 Passed : p.A#1", "row 2 Failed : p.A#1"]);
     assert_eq!(run.spectrum.count(2, [run.tests[1].row]), [0, 1]);
@@ -210,6 +217,7 @@ fn faults_are_named_with_file_line_and_cause() {
             "tests.csv:3: the outcome of u differs",
         ),
         (GZOLTAR, "FAIL", "?", "tests.csv:3: expected `name,PASS`"),
+        (TCM, "\n", "\r", "a.tcm:1: the lines end in CR alone"),
         (TCM, "ERROR", "GOOD", "a.tcm:6: expected a name and PASSED"),
         (
             TCM,
