@@ -1,11 +1,11 @@
 //! Finds the project's source files by walking modules from each crate root.
 
-use crate::{Package, Project, paths};
+use crate::{Package, Project, Workshop, paths};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Target;
 use mergelens_instrument::{ParseError, Source};
 use rayon::prelude::*;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// A file of one of the workspace's crates.
 #[derive(Clone, Debug)]
@@ -37,6 +37,47 @@ impl Project {
     ) -> Vec<Visited<T>> {
         Walk::new(self, &self.root).follow_crate_roots(&visit)
     }
+}
+
+impl Workshop {
+    /// The macros of a file's package that probes may go inside the arguments of.
+    pub fn plain_macros(&self, file: &SourceFile) -> &[String] {
+        let by_package = || self.project.packages.iter().map(plain_macros).collect();
+        &self.plain_macros.get_or_init(by_package)[file.package]
+    }
+}
+
+/// They are needed before the walk of the modules has ended, so they are looked for by folder: beside
+/// the crate roots, and one folder down.
+fn plain_macros(package: &Package) -> Vec<String> {
+    let products = package
+        .targets
+        .iter()
+        .filter(|target| !is_test_code(target) && !target.is_custom_build());
+    let folders: BTreeSet<_> = products
+        .filter_map(|target| target.src_path.parent())
+        .collect();
+    let entries = folders
+        .into_iter()
+        .flat_map(|folder| {
+            walkdir::WalkDir::new(folder)
+                .max_depth(2)
+                .sort_by_file_name()
+        })
+        .flatten();
+    entries
+        .filter(|entry| {
+            entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "rs")
+                && entry.path().is_file()
+        })
+        .filter_map(|entry| std::fs::read_to_string(entry.path()).ok())
+        .filter(|text| text.lines().any(|line| line.starts_with("macro_rules!")))
+        .filter_map(|text| Source::parse(&text).ok())
+        .flat_map(|source| source.plain_macros())
+        .collect()
 }
 
 pub(crate) struct Walk<'a> {

@@ -8,7 +8,7 @@ use crate::wrapper::Unit;
 use crate::{Project, paths};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::fs::{self, File, TryLockError};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
 const CACHE_TAG: &str =
@@ -24,6 +24,8 @@ pub struct Workshop {
     /// Tests that run side by side hold this for reading; one that runs alone, for writing.
     mirror: RwLock<Mirror>,
     fingerprint: String,
+    /// By package.
+    pub(crate) plain_macros: OnceLock<Vec<Vec<String>>>,
     /// The tests' temporary files.
     pub(crate) scratch: tempfile::TempDir,
     _surroundings: Surroundings,
@@ -50,6 +52,7 @@ impl Workshop {
             scratch: scratch(&folder)?,
             fingerprint: mirror.fingerprint(),
             mirror: RwLock::new(mirror),
+            plain_macros: OnceLock::new(),
             project,
             folder,
             prefix,

@@ -62,7 +62,8 @@ pub(super) fn add<'e>(
     }
     let deadline = budget.and_then(|budget| Instant::now().checked_add(budget));
     let operators: Operators = "all".parse()?;
-    let planner = |file: &SourceFile, source: &Source| plan(file, source, focus, &operators);
+    let planner =
+        |file: &SourceFile, source: &Source| plan(engine, file, source, focus, &operators);
     let mut code = Recipe {
         flavor: Flavor::Evidence,
         optimize: false,
@@ -135,6 +136,7 @@ pub(super) fn add<'e>(
 
 /// Switches on the lines in focus; elsewhere only the counting of steps.
 fn plan(
+    engine: &Engine,
     file: &SourceFile,
     source: &Source,
     focus: &Focus,
@@ -160,7 +162,7 @@ fn plan(
         mutations: &mutations,
         crate_root: file.crate_root,
         module_path: &file.module_path,
-        ..Options::default()
+        plain_macros: engine.workshop.plain_macros(file),
     };
     (!file.test_only).then(|| (Plan::new(source, &options), mutants))
 }

@@ -39,10 +39,11 @@ pub(super) struct Draft<'e> {
 
 /// After Ctrl-C, gives what was finished.
 pub(crate) fn run(engine: &Engine, shard: Option<Shard>, depth: &Depth) -> anyhow::Result<Run> {
+    let planner = |file: &SourceFile, source: &Source| with_probes(engine, file, source);
     let recipe = Recipe {
         flavor: Flavor::Coverage,
         optimize: engine.tests.repay_optimizing(1),
-        planner: &with_probes,
+        planner: &planner,
     };
     let mut draft = Draft::new(Baseline::take(
         engine,
@@ -63,6 +64,7 @@ pub(crate) fn run(engine: &Engine, shard: Option<Shard>, depth: &Depth) -> anyho
 }
 
 fn with_probes(
+    engine: &Engine,
     file: &SourceFile,
     source: &Source,
 ) -> Option<(Plan, Vec<mergelens_mutate::Mutant>)> {
@@ -70,6 +72,7 @@ fn with_probes(
         probes: true,
         crate_root: file.crate_root,
         module_path: &file.module_path,
+        plain_macros: engine.workshop.plain_macros(file),
         ..Options::default()
     };
     (!file.test_only).then(|| (Plan::new(source, &options), Vec::new()))

@@ -186,7 +186,9 @@ impl Walker<'_> {
             let entry = walker.open(body, attributes, Entry::Function);
             let scope = &mut walker.found.scopes[walker.context.scope];
             (scope.entry, scope.const_fn) = (entry, signature.constness.is_some());
-            walker.mark_all(head, true);
+            if entry.is_some() {
+                walker.mark_all(head, true);
+            }
             walker.statements(&body.stmts);
         });
     }

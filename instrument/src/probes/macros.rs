@@ -336,8 +336,9 @@ fn is_computed(expr: &Expr) -> bool {
     }
 }
 
-/// The macros defined in a file that take no loose tokens and show no argument's text.
-pub(crate) fn plain_macros(file: &syn::File) -> Vec<String> {
+/// The macros defined in a file that take no loose tokens and show no argument's text, and those
+/// from `elsewhere` that it does not define otherwise.
+pub(crate) fn plain_macros(file: &syn::File, elsewhere: &[String]) -> Vec<String> {
     #[derive(Default)]
     struct Finder {
         plain: Vec<String>,
@@ -363,6 +364,7 @@ pub(crate) fn plain_macros(file: &syn::File) -> Vec<String> {
     }
     let mut finder = Finder::default();
     finder.visit_file(file);
+    finder.plain.extend_from_slice(elsewhere);
     finder.plain.retain(|name| !finder.others.contains(name));
     finder.plain
 }

@@ -115,7 +115,7 @@ impl Probes {
         let mut walker = Walker {
             source,
             found: Probes::default(),
-            plain_macros: [options.plain_macros, &source.plain_macros()].concat(),
+            plain_macros: plain_macros(source.syntax(), options.plain_macros),
             repetitions: Vec::new(),
             names: options
                 .module_path

@@ -109,7 +109,7 @@ impl Source {
     /// The names of this file's `macro_rules` that only evaluate their arguments, so that probes may
     /// go inside those. See [`Options::plain_macros`](crate::Options::plain_macros).
     pub fn plain_macros(&self) -> Vec<String> {
-        crate::probes::plain_macros(&self.file)
+        crate::probes::plain_macros(&self.file, &[])
     }
 
     /// Whether there is a way to switch this mutation at run time. It may still fail to compile.
