@@ -63,6 +63,8 @@ pub struct Element {
     pub function: Option<String>,
     /// What running it means.
     pub kind: ElementKind,
+    /// Whether its line only frames other code, as a signature or an `else` does.
+    pub frame: bool,
 }
 
 impl Element {

@@ -69,6 +69,8 @@ impl Impact<'_> {
 #[derive(Default)]
 pub(crate) struct Clues<'a> {
     pub(crate) function: Option<&'a str>,
+    /// Whether it holds more than a signature or an `else`.
+    pub(crate) has_code: bool,
     /// The best Ochiai score of its elements.
     pub(crate) spectrum: f64,
     /// The same, counting only inputs met while shrinking.
@@ -156,6 +158,7 @@ pub(crate) fn collect<'a>(
         };
         let clues = lines.entry(place).or_default();
         clues.function = clues.function.or(element.function.as_deref());
+        clues.has_code |= !element.frame;
         clues.spectrum = clues.spectrum.max(Formula::Ochiai.score(all.counts(index)));
         clues.shrunk = clues
             .shrunk

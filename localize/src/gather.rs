@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 /// How many groups get experiments.
 const GROUPS: usize = 8;
 /// How many failures of each group the experiments are run on.
-const FAILURES_PER_GROUP: usize = 6;
+const FAILURES_PER_GROUP: usize = 4;
 /// How many of each group's most suspicious lines get mutants.
 const LINES_PER_GROUP: usize = 600;
 

@@ -115,7 +115,10 @@ impl Columns for Elements {
                 elements.add(
                     file.first_slot + element.slot,
                     None,
-                    at(element.line, &element.function),
+                    Element {
+                        frame: element.frame,
+                        ..at(element.line, &element.function)
+                    },
                 );
             }
             for condition in plan

@@ -20,32 +20,39 @@ const ENOUGH_PASSING: usize = 6;
 const STEPS_PER_UNIT: f64 = 40_000.0;
 /// A test that hung gets this many steps to show whether it still does.
 const STEPS_FOR_A_HANG: u64 = 2_000_000;
+/// Bounds on the steps that a changed program may take beyond a multiple of the original's.
+const LEAST_SLACK: u64 = 20_000;
+const MOST_SLACK: u64 = 100_000;
 
-/// A test with limits that a changed program has little reason to pass.
-pub(super) fn job(records: &BTreeMap<usize, Record>, test: usize) -> Job {
-    match &records[&test] {
-        Record { hung: true, .. } => Job {
+/// Limits that a changed program has little reason to pass.
+pub(super) struct Allowance {
+    /// A failing test stopped early, so its own count says little about a run that gets further.
+    longest_passing: u64,
+}
+
+impl Allowance {
+    pub(super) fn new(records: &BTreeMap<usize, Record>) -> Allowance {
+        let passing = records
+            .values()
+            .filter(|record| record.outcome == Outcome::Passed);
+        let longest = passing.map(|record| record.steps).max();
+        Allowance {
+            longest_passing: longest.map_or(MOST_SLACK, |steps| steps.min(MOST_SLACK)),
+        }
+    }
+
+    pub(super) fn job(&self, test: usize, record: &Record) -> Job {
+        let (steps, time) = match record {
+            Record { hung: true, .. } => (STEPS_FOR_A_HANG, Duration::ZERO),
+            Record { steps, elapsed, .. } => (
+                steps * 4 + self.longest_passing * 2 + LEAST_SLACK,
+                *elapsed * 4,
+            ),
+        };
+        Job {
             test,
-            steps: Some(STEPS_FOR_A_HANG),
-            time: Some(Duration::from_secs(1)),
-        },
-        Record {
-            steps,
-            elapsed,
-            outcome,
-            ..
-        } => {
-            // A failing test stopped early, so its own count says little about a run that gets further.
-            let slack = if *outcome == Outcome::Failed {
-                500_000
-            } else {
-                50_000
-            };
-            Job {
-                test,
-                steps: Some(steps * 4 + slack),
-                time: Some(*elapsed * 4 + Duration::from_secs(1)),
-            }
+            steps: Some(steps),
+            time: Some(time + Duration::from_secs(1)),
         }
     }
 }
@@ -203,7 +210,7 @@ struct SwitchLab<'a, 'e> {
 
 impl SwitchLab<'_, '_> {
     fn job(&self, test: TestId) -> Job {
-        job(&self.draft.baseline.records, self.draft.index(test))
+        self.draft.job(test)
     }
 
     fn observe(&mut self, test: TestId) -> anyhow::Result<()> {
@@ -292,7 +299,7 @@ impl Lab for SwitchLab<'_, '_> {
         let start = if self.engine.tests.are_the_projects() {
             1.0
         } else {
-            0.01
+            0.1
         };
         Some(match (record.hung, self.before.get(&test)) {
             // A deadlock costs its whole time limit, twice.
@@ -329,9 +336,12 @@ impl Lab for SwitchLab<'_, '_> {
                 .map(|&test| self.job(test)),
             tests.iter(),
         );
+        // A mutant that makes one test hang is no fix, and each further hang would cost as much.
         let mut report = |ran: Ran| {
-            next.next()
-                .is_some_and(|&test| each(test, self.effect(test, &ran)))
+            next.next().is_some_and(|&test| {
+                each(test, self.effect(test, &ran))
+                    && (!ran.hung || self.before.get(&test).is_some_and(|before| before.ran.hung))
+            })
         };
         unless_interrupted(self.bench.runner(trial)?.run(&mut jobs, &mut report)).map(drop)
     }

@@ -2,7 +2,7 @@
 
 use super::baseline::{Baseline, Columns, Recipe, Record};
 use super::elements::{self, Elements};
-use super::{Engine, evidence, history, unless_interrupted};
+use super::{Engine, Job, evidence, history, unless_interrupted};
 use crate::flags::Shard;
 use mergelens_coverage_data::{Outcome, Run, Test, TestId, Trace};
 use mergelens_harness::process::interrupted;
@@ -35,6 +35,7 @@ pub(super) struct Draft<'e> {
     pub(super) baseline: Baseline<'e, Elements>,
     /// For each of the run's tests, its index among the engine's.
     pub(super) indices: Vec<Option<usize>>,
+    allowance: evidence::Allowance,
 }
 
 /// After Ctrl-C, gives what was finished.
@@ -109,6 +110,7 @@ impl<'e> Draft<'e> {
             );
         }
         let mut draft = Draft {
+            allowance: evidence::Allowance::new(&baseline.records),
             indices: baseline.listed.iter().map(|test| test.index).collect(),
             run,
             baseline,
@@ -133,6 +135,12 @@ impl<'e> Draft<'e> {
 
     pub(super) fn index(&self, test: TestId) -> usize {
         self.indices[test.index()].expect("a test that has an outcome has an index")
+    }
+
+    /// The test, with limits for running it on a changed program.
+    pub(super) fn job(&self, test: TestId) -> Job {
+        self.allowance
+            .job(self.index(test), &self.baseline.records[&self.index(test)])
     }
 
     fn deepen(&mut self, engine: &'e Engine, depth: &Depth) -> anyhow::Result<()> {
@@ -236,7 +244,7 @@ impl<'e> Draft<'e> {
             ..Trial::default()
         })?;
         for &test in focus.failures.iter().flatten() {
-            let ran = runner.run_one(evidence::job(&self.baseline.records, self.index(test)))?;
+            let ran = runner.run_one(self.job(test))?;
             let ago = |last: u32| (ran.steps as u32).wrapping_sub(last);
             let visits = self
                 .baseline

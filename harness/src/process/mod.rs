@@ -163,8 +163,16 @@ pub enum Received {
 impl Server {
     /// Starts `command`.
     pub fn start(command: &mut Command, limits: &Limits) -> Result<Server, ProcessError> {
+        Server::start_with(command, limits, LimitWhen::BeforeStart)
+    }
+
+    pub(crate) fn start_with(
+        command: &mut Command,
+        limits: &Limits,
+        when: LimitWhen,
+    ) -> Result<Server, ProcessError> {
         Ok(Server {
-            child: Child::start(command, limits, LimitWhen::BeforeStart)?,
+            child: Child::start(command, limits, when)?,
             limits: *limits,
         })
     }

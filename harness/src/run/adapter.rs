@@ -3,7 +3,7 @@
 use super::station::{Station, Stations};
 use super::tests::last_words;
 use super::{Launch, Panic, Trial, Visit};
-use crate::process::{Exit, Finished, Limits, Received, Server};
+use crate::process::{Exit, Finished, LimitWhen, Limits, Received, Server};
 use crate::{Error, Workshop};
 use camino::Utf8PathBuf;
 use std::collections::VecDeque;
@@ -117,7 +117,11 @@ impl Caller<'_> {
                     time: self.trial.time.or(self.adapter.limits.time),
                     ..self.adapter.limits
                 };
-                let server = none.insert(Server::start(&mut command, &limits)?);
+                let server = none.insert(Server::start_with(
+                    &mut command,
+                    &limits,
+                    LimitWhen::JustAfterStart,
+                )?);
                 self.unanswered
                     .iter()
                     .for_each(|request| server.send(request));
