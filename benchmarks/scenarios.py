@@ -9,10 +9,9 @@ import argparse
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from common import ROOT, Timed, print_table, program, timed
-from localization import position, seeded_faults
+from localization import Bug, position, seeded_faults
 
 YEAR = 365 * 86_400_000
 
@@ -53,25 +52,31 @@ def cost(work: Path) -> None:
     print_table(["Scenarios", "CPU µs for each event"], rows)
 
 
+def fault(bug: Bug, project: Path) -> list[object]:
+    bug.prepare(project)
+    command = [str(program("localize")), "run", *bug.run_flags, "--format=json", "--no-history"]
+    ran = timed(command, cwd=project)
+    report = ran.json()
+    if not report["groups"]:
+        return [bug.name, 0, "-", "-", "-", f"{ran.cpu:.0f}"]
+    gravest = report["groups"][0]
+    place = position(report["ranking"], lambda entry: (entry["file"], entry["line"]) in bug.faulty)
+    return [
+        bug.name,
+        report["tests"]["failed"],
+        gravest["signature"],
+        len(gravest["example"]["stimuli"].splitlines()),
+        f"{place:.3g}",
+        f"{ran.cpu:.0f}",
+    ]
+
+
 def faults(work: Path) -> None:
-    rows = []
-    for bug in seeded_faults(ROOT / "cli" / "collab-faults.toml", 1_000):
-        project = work / bug.name
-        bug.prepare(project)
-        command = [str(program("localize")), "run", *bug.run_flags, "--format=json", "--no-history"]
-        report = timed(command, cwd=project).json()
-        if not report["groups"]:
-            rows.append([bug.name, 0, "-", "-", "-"])
-            continue
-
-        def is_faulty(entry: Any, lines: set[tuple[str, int]] = bug.faulty) -> bool:
-            return (entry["file"], entry["line"]) in lines
-
-        gravest = report["groups"][0]
-        stimuli = len(gravest["example"]["stimuli"].splitlines())
-        place = f"{position(report['ranking'], is_faulty):.3g}"
-        rows.append([bug.name, report["tests"]["failed"], gravest["signature"], stimuli, place])
-    print_table(["Fault", "Failing", "Gravest reason", "Stimuli, shrunk", "Place"], rows)
+    bugs = seeded_faults(ROOT / "cli" / "collab-faults.toml", 1_000)
+    print_table(
+        ["Fault", "Failing", "Gravest reason", "Stimuli, shrunk", "Place", "CPU s"],
+        [fault(bug, work / bug.name) for bug in bugs],
+    )
 
 
 def mutants(work: Path) -> None:

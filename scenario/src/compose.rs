@@ -422,6 +422,25 @@ impl Composer<'_> {
 
     fn restart(&mut self) {
         let actor = self.dice.one_of(&self.stopped);
+        // The first of the pushes that an outage held back fails again, and must not be overtaken.
+        let open = self.world.parameters.is_open();
+        if !open && self.conflicts && self.allowed.has(Level::PushFailed) && self.dice.percent(20) {
+            let since_stop = self
+                .stimuli
+                .iter()
+                .rev()
+                .take_while(|stimulus| stimulus.act != Act::Stop(actor));
+            let pushes = since_stop.filter_map(|stimulus| {
+                Some(Site::client(
+                    stimulus.act.collaborator()?,
+                    Step::Push,
+                    stimulus.act.section()?,
+                ))
+            });
+            if let Some(first) = pushes.last() {
+                self.add(self.world.earliest(), Act::Fail(first));
+            }
+        }
         let time = if self.dice.percent(50) {
             self.soon()
         } else {

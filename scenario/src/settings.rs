@@ -172,11 +172,6 @@ impl Settings {
         Ok(settings)
     }
 
-    /// These settings, with every other scenario drawing its own delays, rates and policy.
-    pub fn varied(self) -> Self {
-        Self { vary: true, ..self }
-    }
-
     /// The delays, the rule for stale edits, and the policy.
     pub fn rules(&self) -> &Rules {
         &self.rules

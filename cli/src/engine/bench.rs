@@ -26,6 +26,12 @@ pub(crate) trait Tests: Sync {
 
     fn default_timeout(&self) -> Duration;
 
+    /// Whether a test does so much work outside the counted steps, in the standard library for one,
+    /// that even the ranking's capped experiments pay for optimizing.
+    fn are_heavy(&self) -> bool {
+        false
+    }
+
     /// Whether there will be enough work to pay for optimizing the project, if each is run `times`.
     fn repay_optimizing(&self, _times: usize) -> bool {
         false

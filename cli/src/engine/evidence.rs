@@ -73,7 +73,7 @@ pub(super) fn add<'e>(
         |file: &SourceFile, source: &Source| plan(engine, file, source, focus, &operators);
     let mut code = Recipe {
         flavor: Flavor::Evidence,
-        optimize: false,
+        optimize: engine.tests.are_heavy(),
         planner: &planner,
     }
     .rewrite(engine, &draft.baseline.excluded);

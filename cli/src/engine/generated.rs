@@ -23,6 +23,9 @@ pub(crate) type Ask<'a> = dyn FnMut(&[Vec<u8>]) -> anyhow::Result<Reply> + 'a;
 pub(crate) trait Generator: Sync + 'static {
     type Case: Send + Sync + Clone;
 
+    /// See [`Tests::are_heavy`].
+    const IS_HEAVY: bool = false;
+
     /// Cases with equal identities must get equal verdicts; only one of them is run.
     fn identity(&self, case: &Self::Case) -> Vec<u8>;
 
@@ -196,6 +199,10 @@ impl<G: Generator> Tests for Generated<G> {
 
     fn default_timeout(&self) -> Duration {
         Duration::from_secs(10)
+    }
+
+    fn are_heavy(&self) -> bool {
+        G::IS_HEAVY
     }
 
     fn repay_optimizing(&self, times: usize) -> bool {

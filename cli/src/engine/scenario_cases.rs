@@ -105,6 +105,9 @@ struct Scenarios;
 impl Generator for Scenarios {
     type Case = Case;
 
+    /// An editor reads and writes some hundred JSON objects for each scenario.
+    const IS_HEAVY: bool = true;
+
     /// The model works the expectations out from what the requests say.
     fn identity(&self, case: &Case) -> Vec<u8> {
         case.requests.concat()
@@ -163,9 +166,11 @@ impl Generator for Scenarios {
         let script = &case.script;
         let story = script.story();
         let message = verdict(script, reply).message();
+        let setting = script.setting_in_brief();
         // The text is indented where it is shown, so it is wrapped as if it were.
-        let lines = story
-            .iter()
+        let lines = [&setting]
+            .into_iter()
+            .chain(&story)
             .map(String::as_str)
             .chain(message.lines())
             .map(|line| wrapped(line, "    ").trim_start().replace("\n    ", "\n  "));

@@ -50,6 +50,29 @@ impl Script {
         lines.join("\n")
     }
 
+    /// One sentence for the times that a reader needs to follow the [story](Self::story).
+    pub fn setting_in_brief(&self) -> String {
+        let parameters = &self.plan.parameters;
+        let pulls = parameters.clients().map(|client| {
+            let phase = parameters
+                .pull_phases
+                .as_ref()
+                .map(|phases| format!(" from {}", phases[client.index()]));
+            format!(
+                "{client}'s client pulls every {} ms{}",
+                parameters.interval(client),
+                phase.unwrap_or_default()
+            )
+        });
+        let rules = &parameters.rules;
+        format!(
+            "A push takes {} ms and a pull {}; {}.",
+            rules.window(),
+            rules.pull_time,
+            listed(pulls, "and")
+        )
+    }
+
     /// One sentence for each stimulus.
     pub fn story(&self) -> Vec<String> {
         let sentence = |stimulus: &Stimulus| match stimulus.manner {
