@@ -52,7 +52,8 @@ def changes(localize: Path, folder: Path, case: Any, scratch: Path) -> list[obje
 def slice_(localize: Path, folder: Path, case: Any, scratch: Path) -> list[object]:
     project = scratch / "project"
     bug_case.prepare(folder, project, fixed=False)
-    flags = ["--failing", case["failing"][0], "--format=json", *case["cargo_args"]]
+    flags = ["--failing", case["failing"][0], "--format=json", "--test=regression"]
+    flags += case["cargo_args"]
     done = timed([localize, "slice", *flags], project)
     if done.status != 0:
         return [case["kind"], done.stderr.strip().splitlines()[-1], "", "", "", ""]

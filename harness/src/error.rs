@@ -33,6 +33,12 @@ pub enum Error {
         _ => format!("there are several; choose with -p from {}", .0.join(", ")),
     })]
     NotOneLibrary(Vec<String>),
+    /// Inputs need exactly one program among the chosen packages. Holds those that there are.
+    #[error("inputs need one program to run, and {}", match .0.len() {
+        0 => "the chosen packages have none".to_owned(),
+        _ => format!("there are several; choose with --bin from {}", .0.join(", ")),
+    })]
+    NotOneProgram(Vec<String>),
     /// The expression to call does not compile.
     #[error("the expression to call does not compile; it must be {expected}\n\n{message}")]
     BadCall {

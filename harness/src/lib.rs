@@ -25,7 +25,7 @@ pub use build::{Call, CallKind, Compiled, Flavor, IsSet, Rewritten, RewrittenFil
 pub use error::Error;
 pub use project::{Package, Project};
 pub use run::{
-    Adapter, Answer, Caller, Ending, Observation, Panic, Reply, TargetKind, Test, TestKey,
+    Adapter, Answer, Caller, Ending, Input, Observation, Panic, Reply, TargetKind, Test, TestKey,
     TestPrograms, Trial, Visit,
 };
 pub use selection::{Ignored, Selection, TestFilter};

@@ -11,6 +11,7 @@ mod mutation;
 mod ranking;
 pub mod scenario;
 pub mod shrinking;
+pub mod slice;
 mod source;
 pub mod suite;
 pub mod terminal;

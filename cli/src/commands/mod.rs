@@ -12,6 +12,7 @@ mod rank;
 mod run;
 mod scenario;
 mod shrink;
+mod slice;
 mod suite;
 
 use crate::console::Console;
@@ -56,6 +57,8 @@ enum Command {
     Isolate(isolate::Isolate),
     /// Find the hunks between two git revisions that cause a failure
     Changes(changes::Changes),
+    /// Show the statements that a test's failure needs
+    Slice(slice::Slice),
     /// Generate, run and draw timed scenarios for collaborative editors
     Scenario(scenario::Scenario),
     /// Remove Mergelens's builds and results from the target directory
@@ -102,6 +105,7 @@ impl Program for Localize {
         }
         match &self.command {
             Command::Run(args) => settings::apply(&args.making.choice.project()?, arguments),
+            Command::Slice(args) => settings::apply(&args.choice.project()?, arguments),
             Command::Suite(args) => match args.project()? {
                 Some(project) => settings::apply(&project, arguments),
                 None => Ok(self),
@@ -123,6 +127,7 @@ impl Program for Localize {
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),
             Command::Changes(command) => command.run(console),
+            Command::Slice(command) => command.run(console),
             Command::Scenario(command) => command.run(console),
         }
     }

@@ -24,6 +24,11 @@ pub(crate) trait Tests: Sync {
     /// they were built. Generated cases are many, quick and plain functions of their input.
     fn are_the_projects(&self) -> bool;
 
+    /// Whether a failure means that the project is broken. A fuzzer's finds are meant to fail.
+    fn should_all_pass(&self) -> bool {
+        self.are_the_projects()
+    }
+
     fn default_timeout(&self) -> Duration;
 
     /// Whether a test does so much work outside the counted steps, in the standard library for one,

@@ -136,7 +136,7 @@ impl Runner for CargoRunner<'_> {
     }
 }
 
-fn ran(observation: Observation) -> Ran {
+pub(super) fn ran(observation: Observation) -> Ran {
     let failed = observation.ending != Ending::Passed;
     let place = |file: &camino::Utf8Path, line| Place {
         file: file.to_string(),

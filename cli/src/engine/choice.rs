@@ -1,6 +1,7 @@
 //! The flags that choose the code, the tests and the place for results.
 
 use super::cargo_tests::CargoTests;
+use super::inputs::Inputs;
 use super::{Tests, current_folder, merge_cases, scenario_cases};
 use crate::flags::{Running, Shard};
 use crate::settings;
@@ -15,13 +16,17 @@ pub(crate) struct Choice {
     /// Run only the tests whose name holds this text
     #[arg(value_name = "TESTNAME")]
     filter: Option<String>,
-    /// For the test harness: names, --skip, --exact, --ignored, --include-ignored, --test-threads
+    /// For the test harness: names, --skip, --exact, --ignored, --include-ignored, --test-threads. With --inputs, for the program
     #[arg(last = true, value_name = "ARGS")]
     harness: Vec<String>,
     #[command(flatten)]
     pub(crate) cargo: CargoFlags,
     #[command(flatten)]
     targets: TargetFlags,
+
+    /// Use the files in this folder as tests: each is given to the program --bin, as {} in ARGS or else on stdin
+    #[arg(long, value_name = "DIR", help_heading = "Choosing tests", conflicts_with_all = ["filter", "suite", "lib", "bins", "test", "tests", "examples", "benches", "all_targets", "doc"])]
+    inputs: Option<Utf8PathBuf>,
 
     /// Use a generated suite in place of the project's tests
     #[arg(long, value_name = "NAME", help_heading = "Generated tests", conflicts_with_all = ["filter", "harness", "TargetFlags"])]
@@ -120,7 +125,7 @@ struct TargetFlags {
     /// Only the library's unit tests
     #[arg(long)]
     lib: bool,
-    /// Only this binary's unit tests
+    /// Only this binary's unit tests; with --inputs, the program to run
     #[arg(long, value_name = "NAME")]
     bin: Vec<String>,
     /// All binaries' unit tests
@@ -231,7 +236,12 @@ impl Choice {
     }
 
     fn harness_flags(&self) -> anyhow::Result<HarnessFlags> {
-        HarnessFlags::try_parse_from(&self.harness).map_err(|error| {
+        let words = if self.inputs.is_some() {
+            &[][..]
+        } else {
+            &self.harness
+        };
+        HarnessFlags::try_parse_from(words).map_err(|error| {
             anyhow::anyhow!(
                 "after `--`: {}",
                 error.to_string().trim_start_matches("error: ").trim_end()
@@ -240,7 +250,7 @@ impl Choice {
     }
 
     pub(crate) fn is_filtered(&self) -> bool {
-        self.filter.is_some() || !self.harness.is_empty()
+        self.inputs.is_none() && (self.filter.is_some() || !self.harness.is_empty())
     }
 
     pub(super) fn is_serial(&self) -> bool {
@@ -262,7 +272,14 @@ impl Choice {
             None if self.call.is_given() => {
                 bail!("a call needs cases to run: add `--suite normal`")
             }
-            None => Ok(Box::<CargoTests>::default()),
+            None => Ok(match &self.inputs {
+                Some(folder) => Box::new(Inputs::read(
+                    &project.folder.join(folder),
+                    &self.targets.bin,
+                    &self.harness,
+                )?),
+                None => Box::<CargoTests>::default(),
+            }),
         }
     }
 
@@ -287,6 +304,7 @@ impl Choice {
             valued("target", target),
             self.cargo.build_flags(),
             self.targets.words(),
+            valued("inputs", &self.inputs),
             valued("suite", suite),
             valued("sample", self.sample),
             valued("seed", self.seed),
@@ -438,6 +456,7 @@ mod tests {
     fn words_make_the_same_choice_again() {
         for line in [
             "-p a -F x --release --test t --doc --timeout 1.5 --memory 1G --shard 1/3 adds -- --skip slow",
+            "--inputs finds --bin app -- --strict {}",
             "--workspace --exclude b --suite edges --sample 9 --seed 3 --call-bytes f(base)",
         ] {
             let choice = Choice::parse_from(["localize"].into_iter().chain(line.split(' ')));

@@ -64,7 +64,7 @@ pub(crate) fn run(engine: &Engine, shard: Option<Shard>, depth: &Depth) -> anyho
     })
 }
 
-fn with_probes(
+pub(super) fn with_probes(
     engine: &Engine,
     file: &SourceFile,
     source: &Source,

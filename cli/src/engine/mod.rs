@@ -12,11 +12,13 @@ mod elements;
 mod evidence;
 pub(crate) mod generated;
 mod history;
+mod inputs;
 pub(crate) mod localization;
 pub(crate) mod merge_cases;
 pub(crate) mod mutation;
 pub(crate) mod scenario_cases;
 mod self_check;
+pub(crate) mod slicing;
 
 use crate::console::Console;
 use anyhow::Context;

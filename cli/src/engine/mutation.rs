@@ -200,7 +200,7 @@ fn sound_tests(
             run.tests.push(name.clone());
         }
     }
-    if engine.tests.are_the_projects() && !failures.is_empty() && !settings.skip_failing {
+    if engine.tests.should_all_pass() && !failures.is_empty() && !settings.skip_failing {
         let shown: String = failures
             .iter()
             .take(5)

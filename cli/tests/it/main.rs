@@ -5,6 +5,7 @@ mod data;
 mod merge;
 mod scenario;
 mod shrink;
+mod slice;
 mod suite;
 mod support;
 mod usage;

@@ -4,6 +4,7 @@ mod adapter;
 pub(crate) mod capture;
 mod cargo;
 mod doctests;
+mod program;
 mod tests;
 
 use crate::error::Error;

@@ -30,6 +30,18 @@ pub struct Trial<'a> {
     pub backtrace: bool,
     /// Whether to wait until no other test is running.
     pub alone: bool,
+    /// For a program: a file whose path takes the place of `{}` in its arguments. If none has that,
+    /// the file is its standard input.
+    pub input: Option<Input<'a>>,
+}
+
+/// A file for a program to read. Each run gets a copy of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    /// Its name, without a folder.
+    pub name: &'a str,
+    /// Its content.
+    pub bytes: &'a [u8],
 }
 
 /// A slot that was reached.

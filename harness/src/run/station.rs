@@ -131,6 +131,11 @@ impl Station {
         Ok(())
     }
 
+    /// The folder that [`prepare`](Self::prepare) empties.
+    pub(super) fn folder(&self) -> &std::path::Path {
+        self.temporary.path()
+    }
+
     pub(super) fn steps(&self) -> u64 {
         self.map().0.steps.load(Relaxed)
     }

@@ -4,8 +4,9 @@
 //! that another test had a hand in it. Otherwise the test is run again, alone, in a restored mirror.
 
 use super::station::Stations;
-use super::{Panic, Test, TestKey, Trial, Visit, Way};
+use super::{Input, Panic, Test, TestKey, Trial, Visit, Way};
 use crate::build::capture::Captures;
+use crate::error::Trying;
 use crate::process::{self, Exit, LimitWhen, Limits};
 use crate::{Error, Workshop};
 use std::sync::atomic::Ordering::Relaxed;
@@ -50,6 +51,8 @@ pub struct Observation {
     pub elapsed: Duration,
     /// The slots that it reached, if they were asked for.
     pub visits: Vec<Visit>,
+    /// For a program that did not pass on its input: its exit and its output.
+    pub finished: Option<process::Finished>,
     /// Whether it failed in a way that a neighbour might cause.
     doubtful: bool,
 }
@@ -131,7 +134,7 @@ impl<'w> TestPrograms<'w> {
                 "--",
                 &test.key.name,
             ]),
-            Way::Whole { arguments, .. } => command.args(arguments),
+            Way::Whole { arguments, .. } if trial.input.is_none() => command.args(arguments),
             Way::Doctest {
                 index: Some(index), ..
             } => command.env("RUSTDOC_DOCTEST_RUN_NB_TEST", index.to_string()),
@@ -139,13 +142,20 @@ impl<'w> TestPrograms<'w> {
         };
         let mut station = self.stations.take()?;
         station.prepare(workshop, trial, &mut command)?;
+        let folder = format!("{}/", station.folder().display());
+        let stdin = match (&test.way, trial.input) {
+            (Way::Whole { arguments, .. }, Some(input)) => {
+                give(input, &folder, arguments, &mut command)?
+            }
+            _ => &[],
+        };
         let limits = Limits {
             time: trial.time.or(self.limits.time),
             ..self.limits
         };
         let finished = process::run_with(
             &mut command,
-            b"",
+            stdin,
             &limits,
             LimitWhen::JustAfterStart,
             &mut |_| {},
@@ -188,6 +198,11 @@ impl<'w> TestPrograms<'w> {
                 }
                 _ => false,
             };
+            if trial.input.is_some() {
+                // The folder differs from run to run, and what a failure says must not.
+                observation.message = observation.message.replace(&folder, "");
+                observation.finished = Some(finished);
+            }
         }
         Ok(observation)
     }
@@ -211,9 +226,26 @@ impl Observation {
             steps: 0,
             elapsed: Duration::ZERO,
             visits: Vec::new(),
+            finished: None,
             doubtful: false,
         }
     }
+}
+
+/// Adds the arguments with the input's path in them, and returns what goes to standard input.
+fn give<'i>(
+    input: Input<'i>,
+    folder: &str,
+    arguments: &[String],
+    command: &mut std::process::Command,
+) -> Result<&'i [u8], Error> {
+    let path = format!("{folder}{}", input.name);
+    command.args(arguments.iter().map(|word| word.replace("{}", &path)));
+    if !arguments.iter().any(|word| word.contains("{}")) {
+        return Ok(input.bytes);
+    }
+    std::fs::write(&path, input.bytes).to("write", &path)?;
+    Ok(&[])
 }
 
 /// How a process ended, and the last that it said, for a failure without a panic.
