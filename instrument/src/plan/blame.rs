@@ -16,6 +16,8 @@ const TEMPORARIES: [&str; 5] = ["E0492", "E0493", "E0515", "E0597", "E0716"];
 const MISMATCHES: [&str; 4] = ["E0271", "E0277", "E0308", "E0631"];
 /// Errors between a move or borrow and a later use.
 const CONFLICTS: [&str; 6] = ["E0382", "E0499", "E0502", "E0503", "E0505", "E0506"];
+/// Errors of a path that lacks a value, or has one too many.
+const PATHS: [&str; 5] = ["E0069", "E0308", "E0317", "E0381", "E0384"];
 /// After this many rounds of guesses, a function loses all its mutants at once.
 const STRIKES: u32 = 4;
 
@@ -121,6 +123,24 @@ impl Judge<'_> {
 
     /// The mutant whose copy holds a span, and whether the span is all of the copy.
     fn copy(&self, span: &Range<usize>) -> Option<(usize, bool)> {
+        // An expression's span takes in the parentheses that we put around it.
+        let ours = |offset| {
+            matches!(
+                self.rendered.piece(offset).map(|piece| &piece.owner),
+                Some(Owner::Site(_))
+            )
+        };
+        let parenthesized = ours(span.start)
+            && self
+                .rendered
+                .text
+                .get(span.clone())
+                .is_some_and(|text| text.starts_with('(') && text.ends_with(')'));
+        let span = if parenthesized {
+            span.start + 1..span.end - 1
+        } else {
+            span.clone()
+        };
         let piece = self
             .rendered
             .piece(span.start)
@@ -306,37 +326,44 @@ impl Judge<'_> {
         }
     }
 
-    /// The function's deleted statements and changed jumps; only those that name the error's
-    /// variable or lie in its spans, if any do.
+    /// The function's deleted statements and arms and changed jumps: those in the error's spans, or
+    /// else those that name its variable, or else all.
     fn rerouting(&self, error: &CompileError) -> Vec<Action> {
-        let all: Vec<usize> = self
-            .mutants_near(error)
-            .filter(|&mutant| self.plan.mutants[mutant].ways.reroutes)
-            .collect();
-        let related = |mutant: &usize| {
-            let range = &self.plan.mutants[*mutant].mutation.range;
-            let mut words =
-                self.plan.text[range.clone()].split(|c: char| !c.is_alphanumeric() && c != '_');
+        if !is_one_of(error, &CONFLICTS) && !is_one_of(error, &PATHS) {
+            return Vec::new();
+        }
+        let remoteness = |mutant: usize| {
+            let range = &self.plan.mutants[mutant].mutation.range;
             let overlaps = |span: &Range<usize>| {
                 self.rendered.original(span.start) < range.end
                     && range.start < self.rendered.original(span.end)
             };
-            error.primary.iter().chain(&error.others).any(overlaps)
-                || error
-                    .message
-                    .split('`')
-                    .nth(1)
-                    .is_some_and(|name| words.any(|word| word == name))
+            let mut words =
+                self.plan.text[range.clone()].split(|c: char| !c.is_alphanumeric() && c != '_');
+            let variable = error
+                .message
+                .split('`')
+                .nth(1)
+                .map(|name| name.trim_start_matches('*'));
+            (
+                !error.primary.iter().chain(&error.others).any(overlaps),
+                !words.any(|word| Some(word) == variable),
+            )
         };
-        let related: Vec<usize> = all.iter().copied().filter(related).collect();
-        let about_paths = is_one_of(error, &CONFLICTS)
-            || is_one_of(error, &["E0069", "E0308", "E0317", "E0381", "E0384"]);
-        if !about_paths {
-            return Vec::new();
-        }
-        (if related.is_empty() { all } else { related })
+        let suspects: Vec<usize> = self
+            .mutants_near(error)
+            .filter(|&mutant| self.plan.mutants[mutant].ways.reroutes)
+            .collect();
+        let nearest = suspects.iter().map(|&mutant| remoteness(mutant)).min();
+        // A wider copy of a statement or a jump would have the same paths.
+        let action = |mutant: usize| match self.plan.mutants[mutant].mutation.change {
+            Change::Arm => Action::NextEncoding(mutant),
+            _ => Action::OwnBuild(mutant),
+        };
+        suspects
             .into_iter()
-            .map(Action::OwnBuild)
+            .filter(|&mutant| Some(remoteness(mutant)) == nearest)
+            .map(action)
             .collect()
     }
 

@@ -33,6 +33,7 @@ pub(super) fn too_deep(tokens: &TokenStream) -> Option<Span> {
                 }
                 TokenTree::Punct(punct) => match punct.as_char() {
                     ';' => (run, open) = (0, 0),
+                    '#' if after_braces => (run, open) = (0, 0),
                     '>' if after('=', Spacing::Joint) => (run, open) = (0, 0),
                     ',' => run = 0,
                     '<' if punct.spacing() == Spacing::Alone && !after('<', Spacing::Joint) => {

@@ -48,7 +48,8 @@ pub(crate) fn encode(source: &Source, mutation: &Mutation) -> Encodings {
         tree,
         text: &source.text,
     };
-    result.reroutes = mutation.change == Change::Statement || tree.nodes[node].kind == Kind::Jump;
+    result.reroutes = matches!(mutation.change, Change::Statement | Change::Arm)
+        || tree.nodes[node].kind == Kind::Jump;
     match mutation.change {
         Change::Arm if !sites.is_quoted(node) => {
             let guard = tree.guards.get(&start);
@@ -58,6 +59,12 @@ pub(crate) fn encode(source: &Source, mutation: &Mutation) -> Encodings {
                 form: Form::Guard,
                 typed: true,
             }));
+            // A guard keeps the pattern's borrows alive in the arms after it, which a copy does not.
+            if guard.is_some() && tree.nodes[node].range.len() <= WIDEN_UP_TO {
+                result
+                    .encodings
+                    .extend(sites.copies(node, false).into_iter().take(1));
+            }
         }
         Change::Operator if sites.breaks_syntax(node, mutation) => result.unviable = true,
         Change::Operator => result.encodings = sites.operator(node, mutation),

@@ -370,6 +370,9 @@ impl Builder<'_> {
         node.parenthesized = matches!(outer, Expr::Paren(_));
         node.promotable |= matches!(expr, Expr::Path(path) if last_name(&path.path).starts_with(char::is_uppercase));
         node.has_let = syntax::has_let(expr);
+        // Unlike `&0`, `&mut 0` is never a constant.
+        node.temporaries |=
+            node.promotable && matches!(expr, Expr::Reference(e) if e.mutability.is_some());
         let in_place = matches!(role, Role::Receiver | Role::InPlace | Role::Scrutinee);
         let temporaries = match role {
             Role::Statement(_) | Role::Whole | Role::Initializer => false,

@@ -49,6 +49,16 @@ fn run() {
         }
     }
 }
+// case borrowing_arm 2015
+fn inner(value: &mut Option<u8>) -> &mut u8 {
+    match value {
+        Some(n) => n,
+        _ => panic!("{:?}", value),
+    }
+}
+fn run() {
+    log(inner(&mut Some(b'a')));
+}
 // case iteration 2015
 fn run() {
     let (items, start, end) = (b"abcd", b"a".len(), b"abc".len());
