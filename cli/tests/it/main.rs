@@ -3,7 +3,10 @@
 mod changes;
 mod data;
 mod merge;
+mod mutation;
+mod ranking;
 mod scenario;
+mod shapes;
 mod shrink;
 mod slice;
 mod suite;

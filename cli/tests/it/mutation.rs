@@ -1,0 +1,118 @@
+//! `mutate` on small projects.
+
+use crate::support::{Folder, Ran};
+use serde_json::Value;
+use std::time::Duration;
+
+const LIBRARY: &str = r#"pub const LIMIT: u32 = 2 + 3;
+pub fn halvings(mut n: u32) -> u32 {
+    let mut count = 0;
+    while n > 1 {
+        n >>= 1;
+        count += 1;
+    }
+    count
+}
+pub fn is_small(n: u32) -> bool { n < LIMIT }
+pub fn unused(n: u32) -> u32 { !n }
+pub fn greet(name: String) -> String { name + "!" }
+#[cfg(windows)]
+pub fn elsewhere() -> u32 { 7 }
+
+#[test] fn halves() { assert_eq!(halvings(8), 3); }
+#[test] fn small() { assert!(is_small(4) && !is_small(6)); }
+#[test] fn greets() { assert_eq!(greet("a".into()), "a!"); }
+"#;
+
+fn outcome<'a>(report: &'a Value, name: &str) -> &'a Value {
+    let mut mutants = report["mutants"].as_array().unwrap().iter();
+    &mutants.find(|mutant| mutant["name"].as_str().unwrap().ends_with(name)).unwrap_or_else(|| panic!("no {name} in {report:#}"))["outcome"]
+}
+
+#[test]
+fn every_outcome_is_told_apart_and_the_result_can_be_used() {
+    let project = Folder::project(LIBRARY);
+    let report = project.mutate(&["--operators=basic", "--format=json"]).exits(2).json();
+    for (name, expected) in [
+        ("replace halvings -> u32 with 0", "caught"),
+        ("replace >>= with <<= in halvings", "caught"),
+        ("replace > with >= in halvings", "caught"),
+        ("replace < with <= in is_small", "missed"),
+        ("delete ! in unused", "uncovered"),
+        ("replace + with - in greet", "unviable"),
+        ("replace elsewhere -> u32 with 0", "not_built"),
+        // A constant cannot be switched, so this one had a build of its own.
+        ("replace + with *", "missed"),
+    ] {
+        assert_eq!(outcome(&report, name), expected, "{name}");
+    }
+    assert_eq!(project.mutate(&["report", "--format=json"]).exits(2).json(), report);
+    project.mutate(&["report", "--min-score=10"]).exits(0).prints("+   10 | pub fn is_small(n: u32) -> bool { n <= LIMIT }");
+    project.mutate(&["report", "--min-score=99"]).exits(2);
+
+    let listed = project.mutate(&["list", "--operators=basic", "--re=with <= in is_small"]).exits(0).stdout;
+    let id = listed.split(' ').next().unwrap();
+    project.mutate(&["show", id]).exits(0).prints("missed; reached by 1 test");
+    project.mutate(&["apply", id]).exits(0);
+    assert_eq!(project.read("src/lib.rs"), LIBRARY.replace("n < LIMIT", "n <= LIMIT"));
+}
+
+#[test]
+fn switches_and_separate_builds_agree() {
+    let project = Folder::project(LIBRARY);
+    let outcomes = |more: &[&str]| {
+        let report = project.mutate(&[&["--operators=basic", "--format=json", "--re=with . in greet|with <?= in is_small|with == in halvings"], more].concat()).json();
+        report["mutants"].as_array().unwrap().iter().map(|mutant| mutant["outcome"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(outcomes(&[]), ["caught", "missed", "unviable", "unviable"]);
+    assert_eq!(outcomes(&["--rebuild"]), outcomes(&[]));
+}
+
+#[test]
+fn a_loop_without_end_is_stopped_and_failing_tests_are_refused() {
+    let project = Folder::project(
+        "pub fn count(to: u32) -> u32 { let mut n = 0; while n < to { n += 1; } n }
+        #[test] fn counts() { assert_eq!(count(3), 3); }
+        #[test] fn red() { panic!(\"already\"); }",
+    );
+    project.mutate(&["--file=nothing.rs"]).exits(1).complains("no mutant matches");
+    project.mutate(&["--operators=basic"]).exits(4).complains("already").complains("--skip-failing");
+    let report = project.mutate(&["--operators=basic", "--skip-failing", "--format=json"]).exits(0).json();
+    assert_eq!(outcome(&report, "replace += with *= in count"), "timeout");
+    assert_eq!(report["left_out"][0], "red");
+}
+
+/// Waits for something that another process is about to bring about.
+fn eventually<T>(check: impl Fn() -> Option<T>) -> T {
+    let pause = |_| std::thread::sleep(Duration::from_millis(50));
+    (0..6000).map(pause).find_map(|()| check()).expect("it never happened")
+}
+
+#[test]
+fn ctrl_c_keeps_the_finished_results_and_no_signal_leaves_a_child() {
+    let project = Folder::project(
+        r#"pub fn first() -> u32 { 5 }
+        pub fn second() -> u32 { 5 }
+        #[test] fn one() { assert_eq!(first(), 5); }
+        #[test] fn two() {
+            if second() != 5 {
+                let child = std::process::Command::new("sleep").arg("600").spawn().unwrap();
+                std::fs::write(std::env::var("MARKER").unwrap(), child.id().to_string()).unwrap();
+                std::thread::park();
+            }
+        }"#,
+    );
+    for signal in ["-INT", "-KILL"] {
+        project.write("target/marker", "");
+        let mut command = project.command(env!("CARGO_BIN_EXE_mutate"), &["--operators=basic", "-j1", "--timeout=600", "-q"]);
+        let mut running = command.env("MARKER", project.path("target/marker")).stdout(std::process::Stdio::null()).spawn().unwrap();
+        let child: u32 = eventually(|| project.read("target/marker").parse().ok());
+        Ran::of(&mut project.command("sh", &["-c", &format!("kill {signal} {}", running.id())])).exits(0);
+        assert_eq!(running.wait().unwrap().code(), (signal == "-INT").then_some(130));
+        let is_alive = || std::fs::read_to_string(format!("/proc/{child}/stat")).is_ok_and(|stat| !stat.contains(") Z"));
+        eventually(|| (!is_alive()).then_some(()));
+        let summary = &project.mutate(&["report", "--format=json"]).json()["summary"];
+        assert_eq!([&summary["caught"], &summary["not_run"]], [2, 2]);
+    }
+    project.mutate(&["clean"]).exits(0);
+}
