@@ -4,10 +4,10 @@
 //! moves on to its next encoding, and in the end to a build of its own.
 
 use super::Plan;
-use super::render::{self, Owner, Rendered};
+use super::render::{Owner, Rendered};
 use crate::switches::Form;
 use crate::{Change, CompileError};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// Errors that a copy's early end of its temporaries can cause.
@@ -22,7 +22,7 @@ const PATHS: [&str; 5] = ["E0069", "E0308", "E0317", "E0381", "E0384"];
 const STRIKES: u32 = 4;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Action {
+pub(super) enum Action {
     Unviable(usize),
     NextEncoding(usize),
     OwnBuild(usize),
@@ -33,68 +33,15 @@ enum Action {
 /// How sure a verdict is. A function's surest verdicts are acted on alone, since its other errors
 /// may only follow from those.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Evidence {
+pub(super) enum Evidence {
     Direct,
     Guess,
 }
 
-pub(super) fn withdraw(plan: &mut Plan, first_slot: u32, errors: &[CompileError]) -> bool {
-    let rendered = render::render(plan, first_slot);
-    let judge = Judge {
-        plan,
-        rendered: &rendered,
-        errors,
-    };
-    if !plan.qualified && errors.iter().any(|error| judge.misses_runtime(error)) {
-        plan.qualified = true;
-        return true;
-    }
-    let mut verdicts: BTreeMap<usize, BTreeMap<Evidence, BTreeSet<Action>>> = BTreeMap::new();
-    for error in errors {
-        let Some(span) = error.primary.iter().chain(&error.others).next() else {
-            continue;
-        };
-        let (evidence, actions) = judge.verdict(error);
-        if !actions.is_empty() {
-            verdicts
-                .entry(judge.scope(span))
-                .or_default()
-                .entry(evidence)
-                .or_default()
-                .extend(actions);
-        }
-    }
-    let mut actions = BTreeSet::new();
-    for (scope, mut by_evidence) in verdicts {
-        let Some((evidence, found)) = by_evidence.pop_first() else {
-            continue;
-        };
-        *plan.strikes.entry(scope).or_default() += u32::from(evidence == Evidence::Guess);
-        actions.extend(found);
-    }
-    for action in &actions {
-        match action {
-            Action::Unviable(mutant) | Action::OwnBuild(mutant) => {
-                let ways = &mut plan.mutants[*mutant].ways;
-                ways.unviable |= matches!(action, Action::Unviable(_));
-                ways.encodings.clear();
-            }
-            Action::NextEncoding(mutant) => {
-                let encodings = &mut plan.mutants[*mutant].ways.encodings;
-                encodings.drain(..encodings.len().min(1));
-            }
-            Action::Withdraw(probe, reason) => {
-                plan.probes.list[*probe].withdrawn = Some(reason.clone())
-            }
-        }
-    }
-    !actions.is_empty()
-}
-
-struct Judge<'a> {
-    plan: &'a Plan,
-    rendered: &'a Rendered,
-    errors: &'a [CompileError],
+pub(super) struct Judge<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) rendered: &'a Rendered,
+    pub(super) errors: &'a [CompileError],
 }
 
 fn is_one_of(error: &CompileError, codes: &[&str]) -> bool {
@@ -105,7 +52,7 @@ fn is_one_of(error: &CompileError, codes: &[&str]) -> bool {
 }
 
 impl Judge<'_> {
-    fn misses_runtime(&self, error: &CompileError) -> bool {
+    pub(super) fn misses_runtime(&self, error: &CompileError) -> bool {
         let at_path = |span: &Range<usize>| {
             self.rendered
                 .text
@@ -115,7 +62,7 @@ impl Judge<'_> {
         is_one_of(error, &["E0433"]) && error.primary.iter().any(at_path)
     }
 
-    fn scope(&self, span: &Range<usize>) -> usize {
+    pub(super) fn scope(&self, span: &Range<usize>) -> usize {
         self.plan
             .probes
             .scope_at(self.rendered.original(span.start))
@@ -152,7 +99,7 @@ impl Judge<'_> {
         Some((mutant, span.len() >= text.len()))
     }
 
-    fn verdict(&self, error: &CompileError) -> (Evidence, Vec<Action>) {
+    pub(super) fn verdict(&self, error: &CompileError) -> (Evidence, Vec<Action>) {
         // A clash of lifetimes is reported at any one link of its chain, so its place proves nothing.
         if error.message.starts_with("lifetime may not live")
             || is_one_of(error, &["E0521", "E0621"])

@@ -4,6 +4,7 @@ mod blame;
 mod probe_text;
 mod render;
 mod switch_text;
+mod withdrawal;
 
 use crate::probes::{self, Probes};
 use crate::source::cfg::{self, Cfg};
@@ -112,7 +113,7 @@ impl Plan {
     /// An error that no edit touches is put down to the edits of its function, in widening circles
     /// as it comes back: deleted statements, the edits around it, all mutants, and at last the probes.
     pub fn withdraw(&mut self, first_slot: u32, errors: &[CompileError]) -> bool {
-        blame::withdraw(self, first_slot, errors)
+        withdrawal::withdraw(self, first_slot, errors)
     }
 
     /// Takes out every edit that starts on these lines.

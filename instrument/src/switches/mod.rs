@@ -4,6 +4,8 @@
 //! between itself and a copy with the plain edit made. The copy is the plain edit's own text, so it
 //! groups and behaves as that would, and an error inside it is an error of the plain edit.
 
+mod builder;
+mod shapes;
 mod site;
 mod tree;
 

@@ -1,8 +1,8 @@
 //! The operators of cargo-mutants 27, under its names.
 
+use super::finder::Finder;
 use super::set::Operator;
 use super::values;
-use super::walk::Finder;
 use super::wording::{spell, unwrapped};
 use mergelens_instrument::syntax::{bytes, pattern_and_guard, range, statement_range};
 use mergelens_instrument::{Change, Mutation};
@@ -59,7 +59,7 @@ impl Finder<'_> {
         ]
         .join(" ");
         let unchanged = (body.stmts.len() == 1).then(|| spell(&quote!(#first)));
-        for value in values::returned(&signature.output)
+        for value in values::returned(&signature.output, &self.operators.error_values)
             .iter()
             .map(spell)
             .filter(|value| Some(value) != unchanged.as_ref())

@@ -2,15 +2,17 @@
 
 mod basic;
 mod bindings;
+mod finder;
 mod names;
 mod set;
 mod skip;
 mod slips;
+mod statements;
 mod values;
 mod walk;
 mod wording;
 
-pub use set::{Operators, UnknownOperator};
+pub use set::{InvalidErrorValue, Operators, UnknownOperator};
 
 use mergelens_instrument::{Mutation, Source};
 
@@ -44,7 +46,7 @@ pub fn find_mutants(
     module_path: &str,
     operators: &Operators,
 ) -> Vec<Mutant> {
-    let mut mutants = walk::Finder::run(source, file, module_path, operators);
+    let mut mutants = finder::Finder::run(source, file, module_path, operators);
     mutants.sort_by_key(|mutant| mutant.mutation.range.start);
     mutants
 }

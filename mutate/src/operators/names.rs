@@ -1,8 +1,8 @@
 //! Mixing up two things of one kind: one side's name for another's, or two arguments.
 
 use super::bindings::{Start, Variable};
+use super::finder::Finder;
 use super::set::Operator;
-use super::walk::Finder;
 use super::wording::{brief, spell};
 use mergelens_instrument::syntax::{bytes, mentions, range};
 use mergelens_instrument::{Change, Mutation};

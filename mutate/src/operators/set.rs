@@ -51,43 +51,81 @@ impl Operator {
 
 /// A set of operators. It parses from a list of operators and sets, such as `basic,integer`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Operators(u32);
+pub struct Operators {
+    /// One for each row of the table.
+    bits: u32,
+    pub(super) error_values: Vec<String>,
+    pub(super) skipped_calls: Vec<String>,
+}
 
 /// A name that is no operator's or set's.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "unknown operator {0:?}; the sets are basic, default and all, and the operators are {known}",
-    known = Operators::up_to(Tier::All).names().join(", ")
+    known = names(u32::MAX).join(", ")
 )]
 pub struct UnknownOperator(String);
 
+/// An error value that is no Rust expression.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the error value {0:?} is not a Rust expression")]
+pub struct InvalidErrorValue(String);
+
+fn up_to(tier: Tier) -> u32 {
+    (0..)
+        .zip(TABLE)
+        .filter(|(_, (_, own))| *own <= tier)
+        .map(|(bit, _)| 1 << bit)
+        .sum()
+}
+
+fn names(bits: u32) -> Vec<&'static str> {
+    (0..)
+        .zip(TABLE)
+        .filter(|(bit, _)| bits & 1 << bit != 0)
+        .map(|(_, (name, _))| *name)
+        .collect()
+}
+
 impl Operators {
-    fn up_to(tier: Tier) -> Self {
-        Operators(
-            (0..)
-                .zip(TABLE)
-                .filter(|(_, (_, own))| *own <= tier)
-                .map(|(bit, _)| 1 << bit)
-                .sum(),
-        )
+    fn new(bits: u32) -> Self {
+        Operators {
+            bits,
+            error_values: Vec::new(),
+            skipped_calls: vec!["with_capacity".to_owned()],
+        }
     }
 
-    fn names(&self) -> Vec<&'static str> {
-        (0..)
-            .zip(TABLE)
-            .filter(|(bit, _)| self.0 & 1 << bit != 0)
-            .map(|(_, (name, _))| *name)
-            .collect()
+    /// Lets a function that returns a `Result` also return `Err` of each of these expressions.
+    pub fn with_error_values(self, error_values: Vec<String>) -> Result<Self, InvalidErrorValue> {
+        match error_values
+            .iter()
+            .find(|value| syn::parse_str::<syn::Expr>(value).is_err())
+        {
+            Some(invalid) => Err(InvalidErrorValue(invalid.clone())),
+            None => Ok(Operators {
+                error_values,
+                ..self
+            }),
+        }
+    }
+
+    /// Leaves the calls of these functions and methods alone, in place of `with_capacity`.
+    pub fn with_skipped_calls(self, skipped_calls: Vec<String>) -> Self {
+        Operators {
+            skipped_calls,
+            ..self
+        }
     }
 
     pub(super) fn has(&self, operator: Operator) -> bool {
-        self.0 & 1 << operator as u32 != 0
+        self.bits & 1 << operator as u32 != 0
     }
 }
 
 impl Default for Operators {
     fn default() -> Self {
-        Operators::up_to(Tier::Default)
+        Operators::new(up_to(Tier::Default))
     }
 }
 
@@ -95,41 +133,29 @@ impl FromStr for Operators {
     type Err = UnknownOperator;
 
     fn from_str(list: &str) -> Result<Self, UnknownOperator> {
-        list.split(',')
-            .map(str::trim)
-            .try_fold(Operators(0), |set, name| {
-                let tier = TIERS
-                    .iter()
-                    .find(|(known, _)| *known == name)
-                    .map(|&(_, tier)| Operators::up_to(tier).0);
-                let single = || {
-                    TABLE
-                        .iter()
-                        .position(|(known, _)| *known == name)
-                        .map(|bit| 1 << bit)
-                };
-                tier.or_else(single)
-                    .map(|bits| Operators(set.0 | bits))
-                    .ok_or_else(|| UnknownOperator(name.to_owned()))
-            })
+        let bits = list.split(',').map(str::trim).try_fold(0, |bits, name| {
+            let set = TIERS
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map(|&(_, tier)| up_to(tier));
+            let single = TABLE
+                .iter()
+                .position(|(known, _)| *known == name)
+                .map(|bit| 1 << bit);
+            set.or(single)
+                .map(|more| bits | more)
+                .ok_or_else(|| UnknownOperator(name.to_owned()))
+        });
+        bits.map(Operators::new)
     }
 }
 
 impl fmt::Display for Operators {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let whole = TIERS
-            .iter()
-            .rev()
-            .map(|&(name, tier)| (name, Operators::up_to(tier).0))
-            .find(|(_, bits)| self.0 & bits == *bits);
-        let rest = Operators(self.0 & !whole.map_or(0, |(_, bits)| bits)).names();
-        formatter.write_str(
-            &whole
-                .map(|(name, _)| name)
-                .into_iter()
-                .chain(rest)
-                .collect::<Vec<_>>()
-                .join(","),
-        )
+        let mut sets = TIERS.iter().map(|&(name, tier)| (name, up_to(tier)));
+        let largest = sets.rfind(|(_, bits)| self.bits & bits == *bits);
+        let mut parts = names(self.bits & !largest.map_or(0, |(_, bits)| bits));
+        parts.splice(0..0, largest.map(|(name, _)| name));
+        formatter.write_str(&parts.join(","))
     }
 }

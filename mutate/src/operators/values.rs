@@ -11,128 +11,185 @@ const WIDTHS: [&str; 6] = ["8", "16", "32", "64", "128", "size"];
 
 type Values = Vec<TokenStream>;
 
-pub(super) fn returned(output: &ReturnType) -> Values {
+/// `errors` are expressions for a `Result` to fail with.
+pub(super) fn returned(output: &ReturnType, errors: &[String]) -> Values {
+    let errors = errors
+        .iter()
+        .filter_map(|error| error.parse::<TokenStream>().ok());
+    let guesser = Guesser {
+        failures: errors.map(|error| quote!(Err(#error))).collect(),
+    };
     match output {
         ReturnType::Default => vec![quote!(())],
-        ReturnType::Type(_, ty) => of(ty),
+        ReturnType::Type(_, ty) => guesser.of(ty),
     }
 }
 
-fn of(ty: &Type) -> Values {
-    match ty {
-        Type::Path(named) => of_named(&named.path),
-        Type::Array(syn::TypeArray { elem, len, .. }) => {
-            wrapped(None, elem, |value| quote!([#value; #len]))
-        }
-        Type::Slice(slice) => wrapped(Some(quote!(Vec::leak(Vec::new()))), &slice.elem, |value| {
-            quote!(Vec::leak(vec![#value]))
-        }),
-        Type::Reference(reference) => match &*reference.elem {
-            Type::Slice(_) => of(&reference.elem),
-            Type::Path(named) if named.path.is_ident("str") && reference.mutability.is_none() => {
-                of(&reference.elem)
-            }
-            target => wrapped(None, target, |value| quote!(Box::leak(Box::new(#value)))),
-        },
-        Type::Tuple(tuple) => combinations(&tuple.elems)
-            .iter()
-            .map(|members| quote!((#(#members),*)))
-            .collect(),
-        Type::ImplTrait(opaque) => match opaque.bounds.iter().find_map(iterated) {
-            Some(item) => wrapped(
-                Some(quote!(::std::iter::empty())),
-                item,
-                |value| quote!(::std::iter::once(#value)),
-            ),
-            None => Vec::new(),
-        },
-        Type::Never(_) => Vec::new(),
-        _ => vec![quote!(Default::default())],
-    }
+struct Guesser {
+    failures: Values,
 }
 
-fn of_named(path: &Path) -> Values {
-    if let Some(values) = path
-        .get_ident()
-        .and_then(|name| of_primitive(&name.to_string()))
-    {
-        return values;
-    }
-    let Some(last) = path.segments.last() else {
-        return Vec::new();
-    };
-    let (name, arguments) = (&last.ident, arguments(path));
-    let types: Vec<&Type> = arguments
-        .iter()
-        .filter_map(|argument| {
-            if let GenericArgument::Type(ty) = argument {
-                Some(ty)
-            } else {
-                None
+impl Guesser {
+    fn of(&self, ty: &Type) -> Values {
+        match ty {
+            Type::Path(named) => self.of_named(&named.path),
+            Type::Array(syn::TypeArray { elem, len, .. }) => {
+                self.wrapped(None, elem, |value| quote!([#value; #len]))
             }
-        })
-        .collect();
-    let only_types = types.len() == arguments.len();
-    let non_zero = |signed: bool| {
-        let negative = signed.then(|| quote!((-1).try_into().unwrap()));
-        [quote!(1.try_into().unwrap())]
-            .into_iter()
-            .chain(negative)
-            .collect()
-    };
-    match (name.to_string().as_str(), &types[..]) {
-        (full, _) if is_integer(full, "NonZeroI") => non_zero(true),
-        (full, _) if is_integer(full, "NonZeroU") => non_zero(false),
-        ("NonZero", [inner, ..]) => non_zero(
-            !matches!(inner, Type::Path(inner) if inner.path.get_ident().is_some_and(|name| is_integer(&name.to_string(), "u"))),
-        ),
-        ("Result", []) => vec![quote!(Ok(Default::default()))],
-        ("Result", [ok, ..]) => wrapped(None, ok, |value| quote!(Ok(#value))),
-        ("HttpResponse", _) => vec![quote!(HttpResponse::Ok().finish())],
-        ("Option", [some, ..]) => wrapped(Some(quote!(None)), some, |value| quote!(Some(#value))),
-        ("Vec", [item, ..]) => wrapped(Some(quote!(vec![])), item, |value| quote!(vec![#value])),
-        ("Cow", [target, ..]) => of(target)
-            .iter()
-            .flat_map(|value| {
-                [
-                    quote!(Cow::Borrowed(#value)),
-                    quote!(Cow::Owned(#value.to_owned())),
-                ]
-            })
-            .collect(),
-        ("Arc" | "Box" | "Cell" | "Mutex" | "Rc" | "RefCell", [inner]) if only_types => {
-            wrapped(None, inner, |value| quote!(#name::new(#value)))
+            Type::Slice(slice) => {
+                self.wrapped(Some(quote!(Vec::leak(Vec::new()))), &slice.elem, |value| {
+                    quote!(Vec::leak(vec![#value]))
+                })
+            }
+            Type::Reference(reference) => match &*reference.elem {
+                Type::Slice(_) => self.of(&reference.elem),
+                Type::Path(named)
+                    if named.path.is_ident("str") && reference.mutability.is_none() =>
+                {
+                    self.of(&reference.elem)
+                }
+                target => self.wrapped(None, target, |value| quote!(Box::leak(Box::new(#value)))),
+            },
+            Type::Tuple(tuple) => self
+                .combinations(&tuple.elems)
+                .iter()
+                .map(|members| quote!((#(#members),*)))
+                .collect(),
+            Type::ImplTrait(opaque) => match opaque.bounds.iter().find_map(iterated) {
+                Some(item) => self.wrapped(
+                    Some(quote!(::std::iter::empty())),
+                    item,
+                    |value| quote!(::std::iter::once(#value)),
+                ),
+                None => Vec::new(),
+            },
+            Type::Never(_) => Vec::new(),
+            _ => vec![quote!(Default::default())],
         }
-        ("BTreeSet" | "BinaryHeap" | "HashSet" | "LinkedList" | "VecDeque", [item])
-            if only_types =>
+    }
+
+    fn of_named(&self, path: &Path) -> Values {
+        if let Some(values) = path
+            .get_ident()
+            .and_then(|name| of_primitive(&name.to_string()))
         {
-            wrapped(
-                Some(quote!(#name::new())),
-                item,
-                |value| quote!(#name::from_iter([#value])),
-            )
+            return values;
         }
-        ("BTreeMap" | "HashMap", [_, _]) if only_types => {
-            let filled = combinations(types)
+        let Some(last) = path.segments.last() else {
+            return Vec::new();
+        };
+        let (name, arguments) = (&last.ident, arguments(path));
+        let types: Vec<&Type> = arguments
+            .iter()
+            .filter_map(|argument| {
+                if let GenericArgument::Type(ty) = argument {
+                    Some(ty)
+                } else {
+                    None
+                }
+            })
+            .collect();
+        let only_types = types.len() == arguments.len();
+        let non_zero = |signed: bool| {
+            let negative = signed.then(|| quote!((-1).try_into().unwrap()));
+            [quote!(1.try_into().unwrap())]
                 .into_iter()
-                .map(|entry| quote!(#name::from_iter([(#(#entry),*)])));
-            [quote!(#name::new())].into_iter().chain(filled).collect()
-        }
-        (_, [inner]) => {
-            let guesses = |value| {
-                [
-                    quote!(#name::from_iter([#value])),
-                    quote!(#name::new(#value)),
-                    quote!(#name::from(#value)),
-                ]
-            };
-            [quote!(#name::new())]
-                .into_iter()
-                .chain(of(inner).into_iter().flat_map(guesses))
-                .take(MOST_COMBINATIONS)
+                .chain(negative)
                 .collect()
+        };
+        match (name.to_string().as_str(), &types[..]) {
+            (full, _) if is_integer(full, "NonZeroI") => non_zero(true),
+            (full, _) if is_integer(full, "NonZeroU") => non_zero(false),
+            ("NonZero", [inner, ..]) => non_zero(
+                !matches!(inner, Type::Path(inner) if inner.path.get_ident().is_some_and(|name| is_integer(&name.to_string(), "u"))),
+            ),
+            ("Result", []) => {
+                [vec![quote!(Ok(Default::default()))], self.failures.clone()].concat()
+            }
+            ("Result", [ok, ..]) => [
+                self.wrapped(None, ok, |value| quote!(Ok(#value))),
+                self.failures.clone(),
+            ]
+            .concat(),
+            ("HttpResponse", _) => vec![quote!(HttpResponse::Ok().finish())],
+            ("Option", [some, ..]) => {
+                self.wrapped(Some(quote!(None)), some, |value| quote!(Some(#value)))
+            }
+            ("Vec", [item, ..]) => {
+                self.wrapped(Some(quote!(vec![])), item, |value| quote!(vec![#value]))
+            }
+            ("Cow", [target, ..]) => self
+                .of(target)
+                .iter()
+                .flat_map(|value| {
+                    [
+                        quote!(Cow::Borrowed(#value)),
+                        quote!(Cow::Owned(#value.to_owned())),
+                    ]
+                })
+                .collect(),
+            ("Arc" | "Box" | "Cell" | "Mutex" | "Rc" | "RefCell", [inner]) if only_types => {
+                self.wrapped(None, inner, |value| quote!(#name::new(#value)))
+            }
+            ("BTreeSet" | "BinaryHeap" | "HashSet" | "LinkedList" | "VecDeque", [item])
+                if only_types =>
+            {
+                self.wrapped(
+                    Some(quote!(#name::new())),
+                    item,
+                    |value| quote!(#name::from_iter([#value])),
+                )
+            }
+            ("BTreeMap" | "HashMap", [_, _]) if only_types => {
+                let filled = self
+                    .combinations(types)
+                    .into_iter()
+                    .map(|entry| quote!(#name::from_iter([(#(#entry),*)])));
+                [quote!(#name::new())].into_iter().chain(filled).collect()
+            }
+            (_, [inner]) => {
+                let guesses = |value| {
+                    [
+                        quote!(#name::from_iter([#value])),
+                        quote!(#name::new(#value)),
+                        quote!(#name::from(#value)),
+                    ]
+                };
+                [quote!(#name::new())]
+                    .into_iter()
+                    .chain(self.of(inner).into_iter().flat_map(guesses))
+                    .take(MOST_COMBINATIONS)
+                    .collect()
+            }
+            _ => vec![quote!(Default::default())],
         }
-        _ => vec![quote!(Default::default())],
+    }
+
+    /// `empty`, if there is one, and then each value of `inner` in its wrapping.
+    fn wrapped(
+        &self,
+        empty: Option<TokenStream>,
+        inner: &Type,
+        wrap: impl Fn(TokenStream) -> TokenStream,
+    ) -> Values {
+        empty
+            .into_iter()
+            .chain(self.of(inner).into_iter().map(wrap))
+            .collect()
+    }
+
+    fn combinations<'t>(&self, members: impl IntoIterator<Item = &'t Type>) -> Vec<Values> {
+        members
+            .into_iter()
+            .map(|member| self.of(member))
+            .fold(vec![Vec::new()], |heads, values| {
+                let longer = heads.iter().flat_map(|head| {
+                    values
+                        .iter()
+                        .map(|value| head.iter().chain([value]).cloned().collect())
+                });
+                longer.take(MOST_COMBINATIONS).collect()
+            })
     }
 }
 
@@ -151,32 +208,6 @@ fn of_primitive(name: &str) -> Option<Values> {
 fn is_integer(name: &str, prefix: &str) -> bool {
     name.strip_prefix(prefix)
         .is_some_and(|width| WIDTHS.contains(&width))
-}
-
-/// `empty`, if there is one, and then each value of `inner` in its wrapping.
-fn wrapped(
-    empty: Option<TokenStream>,
-    inner: &Type,
-    wrap: impl Fn(TokenStream) -> TokenStream,
-) -> Values {
-    empty
-        .into_iter()
-        .chain(of(inner).into_iter().map(wrap))
-        .collect()
-}
-
-fn combinations<'t>(members: impl IntoIterator<Item = &'t Type>) -> Vec<Values> {
-    members
-        .into_iter()
-        .map(of)
-        .fold(vec![Vec::new()], |heads, values| {
-            let longer = heads.iter().flat_map(|head| {
-                values
-                    .iter()
-                    .map(|value| head.iter().chain([value]).cloned().collect())
-            });
-            longer.take(MOST_COMBINATIONS).collect()
-        })
 }
 
 fn arguments(path: &Path) -> Vec<&GenericArgument> {

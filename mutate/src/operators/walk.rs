@@ -1,15 +1,12 @@
-//! Walks a file, keeps out of what is not to be mutated, and names the mutants that operators offer.
+//! Walks a file, and keeps out of what is not to be mutated.
 
-use super::Mutant;
 use super::bindings::Bindings;
-use super::set::{Operator, Operators};
-use super::skip::{Markers, excludes};
-use super::wording::{brief, spell};
+use super::finder::{Context, Finder};
+use super::set::Operator;
+use super::skip::excludes;
+use super::wording::spell;
 use mergelens_instrument::syntax::{self, Use, bytes, last_name, macro_name, statement_range};
-use mergelens_instrument::{Change, Mutation, Source};
 use quote::ToTokens;
-use std::collections::HashMap;
-use std::ops::Range;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Signature, Stmt};
@@ -25,244 +22,6 @@ const CAPACITY_HINTS: [&str; 6] = [
 ];
 /// An array with more elements than this is a table: data, whose literals are left alone.
 const TABLE: usize = 8;
-const ID_DIGITS: usize = 10;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Context {
-    /// Where cargo-mutants does not go, in the arguments of a macro.
-    in_macro: bool,
-    /// Where only cargo-mutants' own operators go.
-    only_basic: bool,
-    pub(super) in_table: bool,
-    /// In an item with several named lifetimes.
-    pub(super) has_lifetimes: bool,
-    /// In an operand or a condition, whose value is not kept.
-    pub(super) only_read: bool,
-    /// In a `loop` that never ends without a value, where a bare `break` would not compile.
-    pub(super) loop_needs_value: bool,
-}
-
-pub(super) struct Finder<'a> {
-    pub(super) source: &'a Source,
-    file: &'a str,
-    operators: &'a Operators,
-    markers: Markers,
-    pub(super) context: Context,
-    pub(super) bindings: Bindings,
-    /// The enclosing items as they appear in `Mutant::function`.
-    path: Vec<String>,
-    /// The same in cargo-mutants' spelling, from the top of the file, and the innermost function's.
-    titles: Vec<String>,
-    pub(super) title: Option<String>,
-    /// How many mutants have had each hash so far.
-    seen: HashMap<blake3::Hash, u32>,
-    found: Vec<Mutant>,
-}
-
-impl<'a> Finder<'a> {
-    pub(super) fn run(
-        source: &'a Source,
-        file: &'a str,
-        module_path: &str,
-        operators: &'a Operators,
-    ) -> Vec<Mutant> {
-        let mut finder = Finder {
-            source,
-            file,
-            operators,
-            markers: Markers::new(source),
-            context: Context::default(),
-            bindings: Bindings::default(),
-            path: module_path
-                .split("::")
-                .filter(|name| !name.is_empty())
-                .map(String::from)
-                .collect(),
-            titles: Vec::new(),
-            title: None,
-            seen: HashMap::new(),
-            found: Vec::new(),
-        };
-        if !excludes(&source.syntax().attrs) {
-            finder.visit_file(source.syntax());
-        }
-        finder.found
-    }
-
-    pub(super) fn text(&self, range: Range<usize>) -> &'a str {
-        &self.source.text()[range]
-    }
-
-    pub(super) fn wants(&self, operator: Operator) -> bool {
-        self.operators.has(operator) && (operator.is_basic() || !self.context.only_basic)
-    }
-
-    /// Offers a mutant that is named after its old and new text.
-    pub(super) fn replace(
-        &mut self,
-        operator: Operator,
-        change: Change,
-        range: Range<usize>,
-        replacement: &str,
-    ) {
-        if !self.wants(operator) {
-            return;
-        }
-        let (old, new) = (brief(self.text(range.clone())), brief(replacement));
-        let what = if new.is_empty() {
-            format!("delete {old}")
-        } else {
-            format!("replace {old} with {new}")
-        };
-        self.offer(
-            operator,
-            what,
-            Mutation {
-                range,
-                replacement: replacement.to_owned(),
-                change,
-            },
-        );
-    }
-
-    pub(super) fn offer(&mut self, operator: Operator, mut what: String, mut mutation: Mutation) {
-        let (line, column) = self.source.position(mutation.range.start);
-        // Beyond cargo-mutants' list, a mutant is not worth a build of its own.
-        let optional = !operator.is_basic() || self.context.in_macro;
-        if !self.wants(operator)
-            || self.markers.lines.contains(&line) && mutation.change != Change::Body
-            || optional && !self.source.can_switch(&mutation)
-        {
-            return;
-        }
-        if let Some(title) = self
-            .title
-            .as_ref()
-            .filter(|_| mutation.change != Change::Body)
-        {
-            what += &format!(" in {title}");
-        }
-        keep_apart(&mut mutation, self.source.text());
-        let function = self.path.join("::");
-        let place = if self.context.in_macro { "macro" } else { "" };
-        let hash = blake3::hash(
-            [self.file, &function, operator.name(), &what, place]
-                .join("\0")
-                .as_bytes(),
-        );
-        let count = self
-            .seen
-            .entry(hash)
-            .and_modify(|count| *count += 1)
-            .or_default();
-        self.found.push(Mutant {
-            id: blake3::keyed_hash(hash.as_bytes(), &count.to_le_bytes()).to_hex()[..ID_DIGITS]
-                .to_owned(),
-            name: format!("{}:{line}:{column}: {what}", self.file),
-            file: self.file.to_owned(),
-            line,
-            column,
-            function,
-            operator: operator.name(),
-            original: self.text(mutation.range.clone()).to_owned(),
-            mutation,
-        });
-    }
-
-    /// Whether a node is excluded by its attributes or by a comment before it.
-    pub(super) fn skips(&self, attributes: &[Attribute], node: &impl ToTokens) -> bool {
-        excludes(attributes)
-            || self.markers.any_alone() && {
-                let start = bytes(node).start;
-                let outer = attributes
-                    .iter()
-                    .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));
-                let own = node
-                    .to_token_stream()
-                    .into_iter()
-                    .map(|token| token.span().byte_range().start)
-                    .find(|&at| outer.is_none_or(|last| at >= bytes(last).end));
-                self.markers.precedes(start..=own.unwrap_or(start))
-            }
-    }
-
-    fn inside(&mut self, name: String, title: Option<String>, walk: impl FnOnce(&mut Self)) {
-        let depth = self.titles.len();
-        self.path.push(name);
-        self.titles.extend(title);
-        walk(self);
-        self.titles.truncate(depth);
-        self.path.pop();
-    }
-
-    pub(super) fn within(&mut self, context: Context, walk: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.context, context);
-        walk(self);
-        self.context = outer;
-    }
-
-    fn function(&mut self, signature: &Signature, body: &Block) {
-        let line = |offset| self.source.position(offset).0;
-        let mut head = line(bytes(&signature.fn_token).start)
-            ..=line(body.brace_token.span.open().byte_range().start);
-        if matches!(signature.safety, syn::Safety::Unsafe(_))
-            || body.stmts.is_empty()
-            || head.any(|line| self.markers.lines.contains(&line))
-        {
-            return;
-        }
-        let name = self.text(bytes(&signature.ident)).to_owned();
-        self.inside(name.clone(), Some(name), |finder| {
-            let outer = (
-                finder.title.replace(finder.titles.join("::")),
-                std::mem::replace(&mut finder.bindings, Bindings::of(signature)),
-            );
-            finder.function_values(signature, body);
-            finder.visit_signature(signature);
-            let has_lifetimes =
-                finder.context.has_lifetimes || signature.generics.lifetimes().count() > 1;
-            finder.within(
-                Context {
-                    has_lifetimes,
-                    only_read: false,
-                    ..finder.context
-                },
-                |finder| finder.visit_block(body),
-            );
-            (finder.title, finder.bindings) = outer;
-        });
-    }
-
-    fn method(&mut self, signature: &Signature, body: &Block) {
-        if signature.ident != "new" || self.operators.has(Operator::Constructors) {
-            self.function(signature, body);
-        }
-    }
-
-    fn constant(&mut self, name: &syn::Ident, walk: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.bindings);
-        self.inside(self.text(bytes(name)).to_owned(), None, walk);
-        self.bindings = outer;
-    }
-}
-
-/// Adds a space where the new text would run into its neighbour: `a-*b` must not become `a/*b`.
-fn keep_apart(mutation: &mut Mutation, text: &str) {
-    let joins = |left: Option<char>, right: Option<char>| {
-        let both = |class: fn(char) -> bool| left.is_some_and(class) && right.is_some_and(class);
-        both(|c| c.is_alphanumeric() || c == '_') || both(|c| "+-*/%<>=&|^!".contains(c))
-    };
-    let (before, after) = (
-        text[..mutation.range.start].chars().next_back(),
-        text[mutation.range.end..].chars().next(),
-    );
-    if joins(mutation.replacement.chars().next_back().or(before), after) {
-        mutation.replacement.push(' ');
-    }
-    if joins(before, mutation.replacement.chars().next()) {
-        mutation.replacement.insert(0, ' ');
-    }
-}
 
 impl Visit<'_> for Finder<'_> {
     fn visit_attribute(&mut self, _: &Attribute) {}
@@ -425,7 +184,7 @@ impl Visit<'_> for Finder<'_> {
             },
             _ => String::new(),
         };
-        if excludes(syntax::attributes(expr)) || called == "with_capacity" {
+        if excludes(syntax::attributes(expr)) || self.operators.skipped_calls.contains(&called) {
             return;
         }
         let mut context = self.context;
@@ -449,6 +208,59 @@ impl Visit<'_> for Finder<'_> {
 }
 
 impl Finder<'_> {
+    fn inside(&mut self, name: String, title: Option<String>, walk: impl FnOnce(&mut Self)) {
+        let depth = self.titles.len();
+        self.path.push(name);
+        self.titles.extend(title);
+        walk(self);
+        self.titles.truncate(depth);
+        self.path.pop();
+    }
+
+    fn function(&mut self, signature: &Signature, body: &Block) {
+        let line = |offset| self.source.position(offset).0;
+        let mut head = line(bytes(&signature.fn_token).start)
+            ..=line(body.brace_token.span.open().byte_range().start);
+        if matches!(signature.safety, syn::Safety::Unsafe(_))
+            || body.stmts.is_empty()
+            || head.any(|line| self.markers.lines.contains(&line))
+        {
+            return;
+        }
+        let name = self.text(bytes(&signature.ident)).to_owned();
+        self.inside(name.clone(), Some(name), |finder| {
+            let outer = (
+                finder.title.replace(finder.titles.join("::")),
+                std::mem::replace(&mut finder.bindings, Bindings::of(signature)),
+            );
+            finder.function_values(signature, body);
+            finder.visit_signature(signature);
+            let has_lifetimes =
+                finder.context.has_lifetimes || signature.generics.lifetimes().count() > 1;
+            finder.within(
+                Context {
+                    has_lifetimes,
+                    only_read: false,
+                    ..finder.context
+                },
+                |finder| finder.visit_block(body),
+            );
+            (finder.title, finder.bindings) = outer;
+        });
+    }
+
+    fn method(&mut self, signature: &Signature, body: &Block) {
+        if signature.ident != "new" || self.operators.has(Operator::Constructors) {
+            self.function(signature, body);
+        }
+    }
+
+    fn constant(&mut self, name: &syn::Ident, walk: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.bindings);
+        self.inside(self.text(bytes(name)).to_owned(), None, walk);
+        self.bindings = outer;
+    }
+
     /// Visits an expression's parts, each with the variables that it can see.
     fn descend(&mut self, expr: &Expr) {
         let depth = self.bindings.depth();

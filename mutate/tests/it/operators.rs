@@ -208,6 +208,32 @@ fn ids_outlast_changes_elsewhere() {
 }
 
 #[test]
+fn error_values_and_skipped_calls_can_be_set() {
+    let operators = "basic"
+        .parse::<Operators>()
+        .unwrap()
+        .with_skipped_calls(vec!["trace".into()]);
+    assert!(
+        operators
+            .clone()
+            .with_error_values(vec!["a +".into()])
+            .is_err()
+    );
+    let operators = operators
+        .with_error_values(vec!["anyhow!(\"no\")".into()])
+        .unwrap();
+    let source =
+        Source::parse("fn f() -> Option<Result<(), E>> { a.trace(!b); with_capacity(-c) }")
+            .unwrap();
+    let found = find_mutants(&source, "lib.rs", "", &operators).into_iter();
+    let edits: Vec<String> = found.map(|mutant| mutant.mutation.replacement).collect();
+    assert_eq!(
+        edits,
+        ["None", "Some(Ok(()))", "Some(Err(anyhow!(\"no\")))", ""]
+    );
+}
+
+#[test]
 fn sets_parse_and_print() {
     for (given, printed) in [
         ("basic, default", "default"),
