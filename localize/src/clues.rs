@@ -68,7 +68,7 @@ impl Impact<'_> {
 /// Everything known about one line.
 #[derive(Default)]
 pub(crate) struct Clues<'a> {
-    pub(crate) function: Option<&'a str>,
+    
     /// Whether it holds more than a signature or an `else`.
     pub(crate) has_code: bool,
     /// The best Ochiai score of its elements.
@@ -157,7 +157,7 @@ pub(crate) fn collect<'a>(
             continue;
         };
         let clues = lines.entry(place).or_default();
-        clues.function = clues.function.or(element.function.as_deref());
+        
         clues.has_code |= !element.frame;
         clues.spectrum = clues.spectrum.max(Formula::Ochiai.score(all.counts(index)));
         clues.shrunk = clues

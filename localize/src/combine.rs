@@ -25,28 +25,33 @@ pub(crate) fn scores<'a>(
         Method::Switching => switching(clues),
         Method::Stack => stack(clues),
         Method::History => f64::from(clues.changed),
-        Method::Combined | Method::Spectrum(_) => {
-            let terms = [
-                (3.0, spectrum(clues) / best_spectrum),
-                (1.0, clues.shrunk / best_shrunk),
-                (3.0, best(clues, repair)),
-                (1.0, best(clues, Impact::metallaxis)),
-                (1.0, switching(clues)),
-                (1.0, stack(clues)),
-                (0.5, clues.lateness),
-                (2.0, f64::from(clues.changed)),
-            ];
-            terms
-                .iter()
-                .map(|(weight, value)| weight * value)
-                .sum::<f64>()
-                / terms.iter().map(|(weight, _)| weight).sum::<f64>()
-        }
+        Method::Combined | Method::Spectrum(_) => combined(clues, best_spectrum, best_shrunk),
     };
     lines
         .iter()
         .map(|(place, clues)| (*place, score(clues)))
         .collect()
+}
+
+/// A weighted mean of scores from 0 to 1. The weights are round numbers, not a fit: the spectrum and a
+/// near-fix are the two strong signals, a recent edit is a strong prior, and lateness only breaks ties.
+fn combined(clues: &Clues, best_spectrum: f64, best_shrunk: f64) -> f64 {
+    // Metallaxis is at most about the line's Ochiai score. A line with no mutant, such as a pattern,
+    // has not been cleared, so it gets the middle of that range.
+    let influence = if clues.impacts.is_empty() { clues.spectrum / 2.0 } else { best(clues, Impact::metallaxis) };
+    let terms = [
+        (3.0, spectrum(clues) / best_spectrum),
+        (3.0, best(clues, repair)),
+        (2.0, f64::from(clues.changed)),
+        (1.0, clues.shrunk / best_shrunk),
+        (1.0, influence),
+        (1.0, switching(clues)),
+        (1.0, stack(clues)),
+        (0.5, clues.lateness),
+    ];
+    let mean = terms.iter().map(|(weight, value)| weight * value).sum::<f64>() / terms.iter().map(|(weight, _)| weight).sum::<f64>();
+    // A signature or an `else` has little in it that could be wrong.
+    if clues.has_code { mean } else { mean * 0.75 }
 }
 
 fn best<'a>(clues: &Clues<'a>, score: impl Fn(&Impact<'a>) -> f64) -> f64 {

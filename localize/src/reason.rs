@@ -79,7 +79,7 @@ fn for_mutant(impact: &Impact) -> Option<String> {
 }
 
 /// What would sharpen a ranking that rests on little.
-pub(crate) fn advice(ranking: &[Entry], passing: u32, has_fix: bool) -> Option<String> {
+pub(crate) fn advice(ranking: &[Entry], passing: u32, well_founded: bool) -> Option<String> {
     let Some(top) = ranking.first().filter(|top| top.ef > 0) else {
         return Some("The failing tests ran none of the project's probed code. Look at the tests themselves, at constants and macros, and at what was skipped.".to_owned());
     };
@@ -89,7 +89,7 @@ pub(crate) fn advice(ranking: &[Entry], passing: u32, has_fix: bool) -> Option<S
         .as_deref()
         .filter(|name| !name.is_empty())
         .unwrap_or(&top.name);
-    if has_fix {
+    if well_founded {
         None
     } else if passing == 0 {
         Some("The evidence is thin: no test passed, so nothing is cleared. Run more tests, and pick the failures with --failing.".to_owned())
