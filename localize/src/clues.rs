@@ -68,11 +68,12 @@ impl Impact<'_> {
 /// Everything known about one line.
 #[derive(Default)]
 pub(crate) struct Clues<'a> {
-    
     /// Whether it holds more than a signature or an `else`.
     pub(crate) has_code: bool,
     /// The best Ochiai score of its elements.
     pub(crate) spectrum: f64,
+    /// The share of the failing tests that ran it.
+    pub(crate) explains: f64,
     /// The same, counting only inputs met while shrinking.
     pub(crate) shrunk: f64,
     /// Its most suspicious condition and outcome, if that says more than the line does.
@@ -157,8 +158,11 @@ pub(crate) fn collect<'a>(
             continue;
         };
         let clues = lines.entry(place).or_default();
-        
+
         clues.has_code |= !element.frame;
+        clues.explains = clues
+            .explains
+            .max(f64::from(all.failed[index]) / f64::from(all.failing));
         clues.spectrum = clues.spectrum.max(Formula::Ochiai.score(all.counts(index)));
         clues.shrunk = clues
             .shrunk

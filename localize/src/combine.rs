@@ -38,7 +38,11 @@ pub(crate) fn scores<'a>(
 fn combined(clues: &Clues, best_spectrum: f64, best_shrunk: f64) -> f64 {
     // Metallaxis is at most about the line's Ochiai score. A line with no mutant, such as a pattern,
     // has not been cleared, so it gets the middle of that range.
-    let influence = if clues.impacts.is_empty() { clues.spectrum / 2.0 } else { best(clues, Impact::metallaxis) };
+    let influence = if clues.impacts.is_empty() {
+        clues.spectrum / 2.0
+    } else {
+        best(clues, Impact::metallaxis)
+    };
     let terms = [
         (3.0, spectrum(clues) / best_spectrum),
         (3.0, best(clues, repair)),
@@ -49,7 +53,11 @@ fn combined(clues: &Clues, best_spectrum: f64, best_shrunk: f64) -> f64 {
         (1.0, stack(clues)),
         (0.5, clues.lateness),
     ];
-    let mean = terms.iter().map(|(weight, value)| weight * value).sum::<f64>() / terms.iter().map(|(weight, _)| weight).sum::<f64>();
+    let mean = terms
+        .iter()
+        .map(|(weight, value)| weight * value)
+        .sum::<f64>()
+        / terms.iter().map(|(weight, _)| weight).sum::<f64>();
     // A signature or an `else` has little in it that could be wrong.
     if clues.has_code { mean } else { mean * 0.75 }
 }

@@ -173,9 +173,17 @@ fn rank(
             .total_cmp(&by_line[&a.edit.place])
             .then(size(a).cmp(&size(b)))
     });
-    let top = ranking.first().and_then(|top| lines.get(top.place.as_ref()?));
-let well_founded = top.is_some_and(|clues| clues.stack_depth == Some(0) || clues.impacts.iter().any(|impact| impact.fixed > 0 && impact.broken == 0));
-let advice = reason::advice(&ranking, passed.total, well_founded);
+    let top = ranking
+        .first()
+        .and_then(|top| lines.get(top.place.as_ref()?));
+    let well_founded = top.is_some_and(|clues| {
+        clues.stack_depth == Some(0)
+            || clues
+                .impacts
+                .iter()
+                .any(|impact| impact.fixed > 0 && impact.broken == 0)
+    });
+    let advice = reason::advice(&ranking, passed.total, well_founded);
     Group {
         tests: group::given(run, &group.tests).collect(),
         signature: group.signature,

@@ -262,7 +262,11 @@ fn failing_test(engine: &Engine, text: &str) -> anyhow::Result<(String, Job, Lin
             "`{name}` fails only with our probes in the build, so there is no failure of the project's to slice"
         );
     }
-    Ok((name, evidence::job(&records, test), lines))
+    Ok((
+        name,
+        evidence::Allowance::new(&records).job(test, &records[&test]),
+        lines,
+    ))
 }
 
 /// The slots of a build, file by file.

@@ -26,13 +26,18 @@ pub fn elsewhere() -> u32 { 7 }
 
 fn outcome<'a>(report: &'a Value, name: &str) -> &'a Value {
     let mut mutants = report["mutants"].as_array().unwrap().iter();
-    &mutants.find(|mutant| mutant["name"].as_str().unwrap().ends_with(name)).unwrap_or_else(|| panic!("no {name} in {report:#}"))["outcome"]
+    &mutants
+        .find(|mutant| mutant["name"].as_str().unwrap().ends_with(name))
+        .unwrap_or_else(|| panic!("no {name} in {report:#}"))["outcome"]
 }
 
 #[test]
 fn every_outcome_is_told_apart_and_the_result_can_be_used() {
     let project = Folder::project(LIBRARY);
-    let report = project.mutate(&["--operators=basic", "--format=json"]).exits(2).json();
+    let report = project
+        .mutate(&["--operators=basic", "--format=json"])
+        .exits(2)
+        .json();
     for (name, expected) in [
         ("replace halvings -> u32 with 0", "caught"),
         ("replace >>= with <<= in halvings", "caught"),
@@ -46,23 +51,55 @@ fn every_outcome_is_told_apart_and_the_result_can_be_used() {
     ] {
         assert_eq!(outcome(&report, name), expected, "{name}");
     }
-    assert_eq!(project.mutate(&["report", "--format=json"]).exits(2).json(), report);
-    project.mutate(&["report", "--min-score=10"]).exits(0).prints("+   10 | pub fn is_small(n: u32) -> bool { n <= LIMIT }");
+    assert_eq!(
+        project.mutate(&["report", "--format=json"]).exits(2).json(),
+        report
+    );
+    project
+        .mutate(&["report", "--min-score=10"])
+        .exits(0)
+        .prints("+   10 | pub fn is_small(n: u32) -> bool { n <= LIMIT }");
     project.mutate(&["report", "--min-score=99"]).exits(2);
 
-    let listed = project.mutate(&["list", "--operators=basic", "--re=with <= in is_small"]).exits(0).stdout;
+    let listed = project
+        .mutate(&["list", "--operators=basic", "--re=with <= in is_small"])
+        .exits(0)
+        .stdout;
     let id = listed.split(' ').next().unwrap();
-    project.mutate(&["show", id]).exits(0).prints("missed; reached by 1 test");
+    project
+        .mutate(&["show", id])
+        .exits(0)
+        .prints("missed; reached by 1 test");
     project.mutate(&["apply", id]).exits(0);
-    assert_eq!(project.read("src/lib.rs"), LIBRARY.replace("n < LIMIT", "n <= LIMIT"));
+    assert_eq!(
+        project.read("src/lib.rs"),
+        LIBRARY.replace("n < LIMIT", "n <= LIMIT")
+    );
 }
 
 #[test]
 fn switches_and_separate_builds_agree() {
     let project = Folder::project(LIBRARY);
     let outcomes = |more: &[&str]| {
-        let report = project.mutate(&[&["--operators=basic", "--format=json", "--re=with . in greet|with <?= in is_small|with == in halvings"], more].concat()).json();
-        report["mutants"].as_array().unwrap().iter().map(|mutant| mutant["outcome"].clone()).collect::<Vec<_>>()
+        let report = project
+            .mutate(
+                &[
+                    &[
+                        "--operators=basic",
+                        "--format=json",
+                        "--re=with . in greet|with <?= in is_small|with == in halvings",
+                    ],
+                    more,
+                ]
+                .concat(),
+            )
+            .json();
+        report["mutants"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|mutant| mutant["outcome"].clone())
+            .collect::<Vec<_>>()
     };
     assert_eq!(outcomes(&[]), ["caught", "missed", "unviable", "unviable"]);
     assert_eq!(outcomes(&["--rebuild"]), outcomes(&[]));
@@ -75,9 +112,19 @@ fn a_loop_without_end_is_stopped_and_failing_tests_are_refused() {
         #[test] fn counts() { assert_eq!(count(3), 3); }
         #[test] fn red() { panic!(\"already\"); }",
     );
-    project.mutate(&["--file=nothing.rs"]).exits(1).complains("no mutant matches");
-    project.mutate(&["--operators=basic"]).exits(4).complains("already").complains("--skip-failing");
-    let report = project.mutate(&["--operators=basic", "--skip-failing", "--format=json"]).exits(0).json();
+    project
+        .mutate(&["--file=nothing.rs"])
+        .exits(1)
+        .complains("no mutant matches");
+    project
+        .mutate(&["--operators=basic"])
+        .exits(4)
+        .complains("already")
+        .complains("--skip-failing");
+    let report = project
+        .mutate(&["--operators=basic", "--skip-failing", "--format=json"])
+        .exits(0)
+        .json();
     assert_eq!(outcome(&report, "replace += with *= in count"), "timeout");
     assert_eq!(report["left_out"][0], "red");
 }
@@ -85,7 +132,10 @@ fn a_loop_without_end_is_stopped_and_failing_tests_are_refused() {
 /// Waits for something that another process is about to bring about.
 fn eventually<T>(check: impl Fn() -> Option<T>) -> T {
     let pause = |_| std::thread::sleep(Duration::from_millis(50));
-    (0..6000).map(pause).find_map(|()| check()).expect("it never happened")
+    (0..6000)
+        .map(pause)
+        .find_map(|()| check())
+        .expect("it never happened")
 }
 
 #[test]
@@ -104,12 +154,26 @@ fn ctrl_c_keeps_the_finished_results_and_no_signal_leaves_a_child() {
     );
     for signal in ["-INT", "-KILL"] {
         project.write("target/marker", "");
-        let mut command = project.command(env!("CARGO_BIN_EXE_mutate"), &["--operators=basic", "-j1", "--timeout=600", "-q"]);
-        let mut running = command.env("MARKER", project.path("target/marker")).stdout(std::process::Stdio::null()).spawn().unwrap();
+        let mut command = project.command(
+            env!("CARGO_BIN_EXE_mutate"),
+            &["--operators=basic", "-j1", "--timeout=600", "-q"],
+        );
+        let mut running = command
+            .env("MARKER", project.path("target/marker"))
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
         let child: u32 = eventually(|| project.read("target/marker").parse().ok());
-        Ran::of(&mut project.command("sh", &["-c", &format!("kill {signal} {}", running.id())])).exits(0);
-        assert_eq!(running.wait().unwrap().code(), (signal == "-INT").then_some(130));
-        let is_alive = || std::fs::read_to_string(format!("/proc/{child}/stat")).is_ok_and(|stat| !stat.contains(") Z"));
+        Ran::of(&mut project.command("sh", &["-c", &format!("kill {signal} {}", running.id())]))
+            .exits(0);
+        assert_eq!(
+            running.wait().unwrap().code(),
+            (signal == "-INT").then_some(130)
+        );
+        let is_alive = || {
+            std::fs::read_to_string(format!("/proc/{child}/stat"))
+                .is_ok_and(|stat| !stat.contains(") Z"))
+        };
         eventually(|| (!is_alive()).then_some(()));
         let summary = &project.mutate(&["report", "--format=json"]).json()["summary"];
         assert_eq!([&summary["caught"], &summary["not_run"]], [2, 2]);

@@ -24,10 +24,22 @@ struct Fault {
 }
 
 fn prepare(name: &str) -> (Folder, Shape) {
-    let (stored, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shapes").join(name), Folder::new());
-    for file in walkdir::WalkDir::new(&stored).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+    let (stored, folder) = (
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/shapes")
+            .join(name),
+        Folder::new(),
+    );
+    for file in walkdir::WalkDir::new(&stored)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+    {
         let name = file.path().strip_prefix(&stored).unwrap().to_str().unwrap();
-        folder.write(name.trim_end_matches(".in"), std::fs::read(file.path()).unwrap());
+        folder.write(
+            name.trim_end_matches(".in"),
+            std::fs::read(file.path()).unwrap(),
+        );
     }
     let shape: Shape = serde_json::from_str(&folder.read("shape.json")).unwrap();
     for (path, target) in &shape.links {
@@ -44,24 +56,46 @@ fn check(name: &str) {
     let fault = &shape.fault;
     let run = |program: &str, arguments: &[&str]| {
         let before = folder.files();
-        let ran = Ran::of(folder.command(program, arguments).arg("--format=json").args(&shape.cargo_args).current_dir(folder.path(&shape.dir)));
+        let ran = Ran::of(
+            folder
+                .command(program, arguments)
+                .arg("--format=json")
+                .args(&shape.cargo_args)
+                .current_dir(folder.path(&shape.dir)),
+        );
         assert!(folder.files() == before, "the project's files changed");
         ran
     };
 
-    let report = run(env!("CARGO_BIN_EXE_localize"), &["run", "--formula=ochiai"]).exits(2).json();
-    assert_eq!([&report["tests"]["failed"], &report["tests"]["passed"]], [shape.failing, shape.passing], "{report:#}");
+    let report = run(env!("CARGO_BIN_EXE_localize"), &["run", "--formula=ochiai"])
+        .exits(2)
+        .json();
+    assert_eq!(
+        [&report["tests"]["failed"], &report["tests"]["passed"]],
+        [shape.failing, shape.passing],
+        "{report:#}"
+    );
     let mut ranking = report["ranking"].as_array().unwrap().iter();
-    let entry = ranking.find(|entry| entry["file"] == fault.file && entry["line"] == fault.line).expect("the fault is ranked");
+    let entry = ranking
+        .find(|entry| entry["file"] == fault.file && entry["line"] == fault.line)
+        .expect("the fault is ranked");
     assert!(entry["ef"] != 0 && entry["ep"] == 0, "{entry}");
 
     let path = format!("{}/{}", shape.dir, fault.file);
     let mut lines: Vec<String> = folder.read(&path).split('\n').map(str::to_owned).collect();
     lines[fault.line - 1] = lines[fault.line - 1].replace(&fault.wrong, &fault.right);
     folder.write(&path, lines.join("\n"));
-    let report = run(env!("CARGO_BIN_EXE_mutate"), &["--operators=basic", "--min-score=0"]).exits(0).json();
+    let report = run(
+        env!("CARGO_BIN_EXE_mutate"),
+        &["--operators=basic", "--min-score=0"],
+    )
+    .exits(0)
+    .json();
     let mut mutants = report["mutants"].as_array().unwrap().iter();
-    assert!(mutants.any(|mutant| mutant["file"] == fault.file && mutant["outcome"] == "caught"), "{report:#}");
+    assert!(
+        mutants.any(|mutant| mutant["file"] == fault.file && mutant["outcome"] == "caught"),
+        "{report:#}"
+    );
 }
 
 macro_rules! shapes {

@@ -23,25 +23,36 @@ impl Folder {
     }
 
     /// A package named `sample` with this `src/lib.rs`.
-pub(crate) fn project(library: &str) -> Folder {
-    let folder = Folder::new();
-    let manifest = "[workspace]\n[lib]\ndoctest = false\n[package]\nname = 'sample'\nedition = '2021'\n";
-    folder.write("Cargo.toml", manifest).write("src/lib.rs", library);
-    folder
-}
+    pub(crate) fn project(library: &str) -> Folder {
+        let folder = Folder::new();
+        let manifest =
+            "[workspace]\n[lib]\ndoctest = false\n[package]\nname = 'sample'\nedition = '2021'\n";
+        folder
+            .write("Cargo.toml", manifest)
+            .write("src/lib.rs", library);
+        folder
+    }
 
-/// The content of every file and the target of every link, outside target directories.
-pub(crate) fn files(&self) -> Vec<(PathBuf, Vec<u8>)> {
-    let walk = walkdir::WalkDir::new(self.0.path()).sort_by_file_name().into_iter();
-    let content = |entry: walkdir::DirEntry| {
-        let link = std::fs::read_link(entry.path()).map(|target| target.into_os_string().into_encoded_bytes());
-        let bytes = link.or_else(|_| std::fs::read(entry.path())).unwrap_or_default();
-        (entry.into_path(), bytes)
-    };
-    walk.filter_entry(|entry| entry.file_name() != "target").flatten().map(content).collect()
-}
+    /// The content of every file and the target of every link, outside target directories.
+    pub(crate) fn files(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        let walk = walkdir::WalkDir::new(self.0.path())
+            .sort_by_file_name()
+            .into_iter();
+        let content = |entry: walkdir::DirEntry| {
+            let link = std::fs::read_link(entry.path())
+                .map(|target| target.into_os_string().into_encoded_bytes());
+            let bytes = link
+                .or_else(|_| std::fs::read(entry.path()))
+                .unwrap_or_default();
+            (entry.into_path(), bytes)
+        };
+        walk.filter_entry(|entry| entry.file_name() != "target")
+            .flatten()
+            .map(content)
+            .collect()
+    }
 
-pub(crate) fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
