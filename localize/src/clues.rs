@@ -25,6 +25,8 @@ pub(crate) struct Impact<'a> {
     pub(crate) trial: &'a MutantTrial,
     /// The group's failing tests that mutants were tried on, whether or not they reach this one.
     pub(crate) failing: u32,
+    /// All the group's failing tests, of which those are a sample.
+    group_size: u32,
     pub(crate) fixed: u32,
     pub(crate) advanced: u32,
     pub(crate) changed: u32,
@@ -38,10 +40,20 @@ impl Impact<'_> {
         self.fixed + self.advanced + self.changed + self.moved
     }
 
-    /// How many passing tests it would break, going by those that were tried.
+    /// Whether passing tests reach it and the allowance ran out before any was tried.
+    pub(crate) fn is_unchecked(&self) -> bool {
+        self.passing_tried == 0 && self.trial.passing_reach > 0
+    }
+
+    /// How many passing tests it would break, going by those that were tried, or else by even odds;
+    /// scaled down as the failing tests were by sampling.
     pub(crate) fn broken_estimate(&self) -> f64 {
-        f64::from(self.broken) * f64::from(self.trial.passing_reach.max(self.passing_tried))
-            / f64::from(self.passing_tried.max(1))
+        let rate = match self.is_unchecked() {
+            true if self.affected() > 0 => 0.5,
+            _ => f64::from(self.broken) / f64::from(self.passing_tried.max(1)),
+        };
+        rate * f64::from(self.trial.passing_reach) * f64::from(self.failing)
+            / f64::from(self.group_size)
     }
 
     /// Papadakis and Le Traon (2015): Ochiai, with "the result changed" in place of "it ran".
@@ -55,13 +67,13 @@ impl Impact<'_> {
     }
 
     pub(crate) fn as_fix(&self) -> Option<Fix> {
-        let checked = self.passing_tried > 0 || self.trial.passing_reach == 0;
-        (self.fixed > 0 && self.fixed == self.failing && self.broken == 0 && checked).then(|| Fix {
-            edit: self.trial.edit.clone(),
-            fixed: self.fixed,
-            passing_tried: self.passing_tried,
-            passing_reach: self.trial.passing_reach,
-        })
+        (self.fixed > 0 && self.fixed == self.failing && self.broken == 0 && !self.is_unchecked())
+            .then(|| Fix {
+                edit: self.trial.edit.clone(),
+                fixed: self.fixed,
+                passing_tried: self.passing_tried,
+                passing_reach: self.trial.passing_reach,
+            })
     }
 }
 
@@ -72,8 +84,7 @@ pub(crate) struct Clues<'a> {
     pub(crate) has_code: bool,
     /// The best Ochiai score of its elements.
     pub(crate) spectrum: f64,
-    /// The share of the failing tests that ran it.
-    pub(crate) explains: f64,
+
     /// The same, counting only inputs met while shrinking.
     pub(crate) shrunk: f64,
     /// Its most suspicious condition and outcome, if that says more than the line does.
@@ -160,9 +171,7 @@ pub(crate) fn collect<'a>(
         let clues = lines.entry(place).or_default();
 
         clues.has_code |= !element.frame;
-        clues.explains = clues
-            .explains
-            .max(f64::from(all.failed[index]) / f64::from(all.failing));
+
         clues.spectrum = clues.spectrum.max(Formula::Ochiai.score(all.counts(index)));
         clues.shrunk = clues
             .shrunk
@@ -233,10 +242,12 @@ fn impacts<'a>(run: &'a Run, members: &HashSet<TestId>) -> impl Iterator<Item = 
         .filter(|id| members.contains(id))
         .collect::<HashSet<_>>()
         .len() as u32;
+    let group_size = members.len() as u32;
     run.evidence.mutants.iter().map(move |trial| {
         let mut impact = Impact {
             trial,
             failing,
+            group_size,
             fixed: 0,
             advanced: 0,
             changed: 0,

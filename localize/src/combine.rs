@@ -11,21 +11,17 @@ pub(crate) fn scores<'a>(
     lines: &BTreeMap<&'a Place, Clues>,
 ) -> BTreeMap<&'a Place, f64> {
     let muse = Muse::new(lines);
-    let best_spectrum = lines
-        .values()
-        .map(spectrum)
-        .fold(f64::MIN_POSITIVE, f64::max);
-    let best_shrunk = lines
-        .values()
-        .map(|clues| clues.shrunk)
-        .fold(f64::MIN_POSITIVE, f64::max);
+    let spectra = [
+        Standing::among(lines.values().map(spectrum)),
+        Standing::among(lines.values().map(|clues| clues.shrunk)),
+    ];
     let score = |clues: &Clues| match method {
         Method::Metallaxis => best(clues, Impact::metallaxis),
         Method::Muse => muse.score(clues),
         Method::Switching => switching(clues),
         Method::Stack => stack(clues),
         Method::History => f64::from(clues.changed),
-        Method::Combined | Method::Spectrum(_) => combined(clues, best_spectrum, best_shrunk),
+        Method::Combined | Method::Spectrum(_) => combined(clues, &spectra),
     };
     lines
         .iter()
@@ -35,7 +31,7 @@ pub(crate) fn scores<'a>(
 
 /// A weighted mean of scores from 0 to 1. The weights are round numbers, not a fit: the spectrum and a
 /// near-fix are the two strong signals, a recent edit is a strong prior, and lateness only breaks ties.
-fn combined(clues: &Clues, best_spectrum: f64, best_shrunk: f64) -> f64 {
+fn combined(clues: &Clues, [all, shrunk]: &[Standing; 2]) -> f64 {
     // Metallaxis is at most about the line's Ochiai score. A line with no mutant, such as a pattern,
     // has not been cleared, so it gets the middle of that range.
     let influence = if clues.impacts.is_empty() {
@@ -44,10 +40,10 @@ fn combined(clues: &Clues, best_spectrum: f64, best_shrunk: f64) -> f64 {
         best(clues, Impact::metallaxis)
     };
     let terms = [
-        (3.0, spectrum(clues) / best_spectrum),
+        (3.0, all.of(spectrum(clues))),
         (3.0, best(clues, repair)),
         (2.0, f64::from(clues.changed)),
-        (1.0, clues.shrunk / best_shrunk),
+        (2.0, shrunk.of(clues.shrunk)),
         (1.0, influence),
         (1.0, switching(clues)),
         (1.0, stack(clues)),
@@ -60,6 +56,28 @@ fn combined(clues: &Clues, best_spectrum: f64, best_shrunk: f64) -> f64 {
         / terms.iter().map(|(weight, _)| weight).sum::<f64>();
     // A signature or an `else` has little in it that could be wrong.
     if clues.has_code { mean } else { mean * 0.75 }
+}
+
+/// Puts spectrum scores on a scale from 0 to 1.
+struct Standing(Vec<f64>);
+
+impl Standing {
+    fn among(scores: impl Iterator<Item = f64>) -> Standing {
+        let mut sorted: Vec<f64> = scores.collect();
+        sorted.sort_by(f64::total_cmp);
+        Standing(sorted)
+    }
+
+    /// The mean of a score's share of the best and the share of lines that it beats. By the first alone,
+    /// one rarely run line would flatten the differences among all the others.
+    fn of(&self, score: f64) -> f64 {
+        let Some(best) = self.0.last().filter(|best| **best > 0.0) else {
+            return 0.0;
+        };
+        let beaten = self.0.partition_point(|&other| other < score)
+            + self.0.partition_point(|&other| other <= score);
+        (score / best + beaten as f64 / (2 * self.0.len()) as f64) / 2.0
+    }
 }
 
 fn best<'a>(clues: &Clues<'a>, score: impl Fn(&Impact<'a>) -> f64) -> f64 {
@@ -78,6 +96,7 @@ pub(crate) fn repair(impact: &Impact) -> f64 {
     let mended = (f64::from(impact.fixed) + 0.5 * f64::from(impact.advanced))
         / f64::from(impact.failing.max(1));
     let harmless = match impact.broken {
+        _ if impact.is_unchecked() => 0.25,
         0 => 1.0,
         broken => 0.5 * (1.0 - f64::from(broken) / f64::from(impact.passing_tried + 1)),
     };

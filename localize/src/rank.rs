@@ -181,7 +181,7 @@ fn rank(
             || clues
                 .impacts
                 .iter()
-                .any(|impact| impact.fixed > 0 && impact.broken == 0)
+                .any(|impact| impact.fixed > 0 && impact.broken == 0 && !impact.is_unchecked())
     });
     let advice = reason::advice(&ranking, passed.total, well_founded);
     Group {

@@ -57,6 +57,7 @@ fn for_mutant(impact: &Impact) -> Option<String> {
         .map_or(description, |(what, _)| what);
     let share = |count: u32| match (count, impact.failing) {
         (1, 1) => "the failing test".to_owned(),
+        (2, 2) => "both failing tests tried".to_owned(),
         (count, all) if count == all => format!("all {all} failing tests tried"),
         (count, all) => format!("{count} of {all} failing tests tried"),
     };
