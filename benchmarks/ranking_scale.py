@@ -12,6 +12,7 @@ import math
 import os
 import random
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -64,15 +65,15 @@ def cost(command: Sequence[str | Path], output: Path, seconds: int) -> Cost | No
     """None if the command is stopped at its limit of CPU time."""
     with output.open("w") as file:
         child = subprocess.Popen(command, stdout=file)
-    resource.prlimit(child.pid, resource.RLIMIT_CPU, (seconds, seconds))
+    resource.prlimit(child.pid, resource.RLIMIT_CORE, (0, 0))
+    resource.prlimit(child.pid, resource.RLIMIT_CPU, (seconds, seconds + 10))
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
-    cpu = usage.ru_utime + usage.ru_stime
-    if child.returncode < 0 and cpu > seconds - 1:
+    if child.returncode == -signal.SIGXCPU:
         return None
     if child.returncode:
         sys.exit(f"{command[0]} exited {child.returncode}")
-    return Cost(cpu, usage.ru_maxrss * 1024 / 1e6)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 def rank(localize: Path, data: Path, output: Path) -> Cost:
