@@ -130,6 +130,7 @@ impl Merge {
             "only one of the three files can be `-`, standard input"
         );
         let files = [read(&self.base)?, read(&self.ours)?, read(&self.theirs)?];
+        let first_line_ends = files.each_ref().map(|file| ends_in_crlf(file));
         let outcome = match self.strategy {
             Strategy::Classic => self.by_subject(&files, subject::Strategy::Classic)?,
             Strategy::Aligned => self.by_subject(&files, subject::Strategy::Aligned)?,
@@ -152,6 +153,12 @@ impl Merge {
             (None, Some(columns)) => console.print(&report::diagram(columns))?,
             (None, None) if self.output.is_none() => console.print_raw(&outcome.text)?,
             (None, None) => {}
+        }
+        let mixed = [true, false]
+            .iter()
+            .all(|&crlf| first_line_ends.contains(&Some(crlf)));
+        if mixed && !outcome.clean && self.ignore_whitespace.is_none() {
+            console.note("some of the files end their lines in CRLF and some in LF; --ignore-whitespace=trailing matches them");
         }
         Ok(if outcome.clean {
             Status::Done
@@ -281,6 +288,12 @@ fn rows(texts: &Texts<'_>, strategy: subject::Strategy) -> Vec<Row> {
         open: column.open,
     };
     columns.map(row).collect()
+}
+
+/// Whether the first line does, if it has an end.
+fn ends_in_crlf(file: &[u8]) -> Option<bool> {
+    let end = file.iter().position(|&byte| byte == b'\n')?;
+    Some(file[..end].ends_with(b"\r"))
 }
 
 fn is_stdin(path: &Path) -> bool {

@@ -53,6 +53,15 @@ fn whitespace_can_be_ignored() {
 }
 
 #[test]
+fn a_conflict_between_line_ends_names_the_way_out() {
+    let folder = files("a\nb\n", "a\r\nb\r\n", "a\nB\n");
+    merge(&folder, &[])
+        .exits(1)
+        .complains("--ignore-whitespace=trailing");
+    merge(&folder, &["--ignore-whitespace=trailing"]).exits(0);
+}
+
+#[test]
 fn one_file_can_be_standard_input() {
     let folder = files("1\n", "1\n", "2\n");
     let mut command = folder.command(env!("CARGO_BIN_EXE_localize"), &["merge", "a", "o", "-"]);

@@ -2,6 +2,7 @@
 //!
 //! diff3 wants an unchanged line between the two sides' edits. Here they may touch, provided that
 //! their order is certain: neighbouring columns must have atoms of one file, which fixes it.
+//! Asking for the fewest columns sees to that, as neighbours with no file in common fit into one.
 
 use super::aligned::for_each_window;
 use super::assemble::Assembler;
@@ -40,42 +41,22 @@ fn push_columns(mut window: Triple<'_, Id>, assembler: &mut Assembler) {
     }
 }
 
-struct MostEqualPairs;
-
-/// What matters about a column: which files it has an atom of, and whether it is a conflict.
-type Outline = ([bool; 3], bool);
+pub(super) struct MostEqualPairs;
 
 impl Rules for MostEqualPairs {
-    /// The last column. Before a window comes a stable atom or nothing, and anything can follow.
-    type State = Outline;
+    /// Whether the last column was a conflict.
+    type State = bool;
 
-    const STATES: &'static [Outline] = &[
-        ([true, true, true], false),
-        ([true, true, true], true),
-        ([true, true, false], false),
-        ([true, true, false], true),
-        ([true, false, true], false),
-        ([true, false, true], true),
-        ([false, true, true], false),
-        ([false, true, true], true),
-        ([true, false, false], false),
-        ([false, true, false], false),
-        ([false, false, true], false),
-    ];
+    const STATES: &'static [bool] = &[false, true];
 
-    fn follow(last: Outline, column: Cells, mut offer: impl FnMut(Outline, Cost)) {
-        let ((last_files, was_conflict), [base, ours, theirs]) = (last, column);
-        let files = column.map(|cell| cell.is_some());
-        if !last_files.into_iter().zip(files).any(|(a, b)| a && b) {
-            return;
-        }
+    fn follow(was_conflict: bool, [base, ours, theirs]: Cells, mut offer: impl FnMut(bool, Cost)) {
         let is_conflict = Changed::between(base, ours, theirs) == Changed::Conflict;
         let cost = match (was_conflict, is_conflict) {
-            (false, true) => CONFLICT + COLUMN_IN_CONFLICT,
+            (false, true) => CONFLICT,
             (true, true) => COLUMN_IN_CONFLICT,
             (_, false) if matches(ours, theirs) => EQUAL_SIDES,
             (_, false) => 0,
         };
-        offer((files, is_conflict), COLUMN + cost);
+        offer(is_conflict, COLUMN + cost);
     }
 }

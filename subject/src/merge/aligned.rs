@@ -55,7 +55,7 @@ fn stable_atoms(window: Triple<'_, Id>) -> Vec<Counts> {
     stable
 }
 
-struct FewestConflicts;
+pub(super) struct FewestConflicts;
 
 impl Rules for FewestConflicts {
     /// Who changed the run of columns since the last stable one.

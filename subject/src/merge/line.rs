@@ -88,3 +88,20 @@ impl Hash for Line<'_> {
         state.write(&self.key());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::hash::{BuildHasher, RandomState};
+
+    use super::*;
+
+    #[test]
+    fn lines_hash_as_they_compare() {
+        let (lines, hasher) = (
+            Line::split(b"a\n a\nb\n", Whitespace::IgnoreAll),
+            RandomState::new(),
+        );
+        assert_eq!(hasher.hash_one(lines[0]), hasher.hash_one(lines[1]));
+        assert_ne!(hasher.hash_one(lines[0]), hasher.hash_one(lines[2]));
+    }
+}

@@ -147,6 +147,12 @@ fn aligned_picks_the_copy_that_avoids_a_conflict() {
 }
 
 #[test]
+fn a_tie_goes_by_the_order_of_the_sides_not_by_their_names() {
+    check(Aligned, ["a", "aa", "aba"], "aaba");
+    check(Aligned, ["a", "aba", "aa"], "aaba");
+}
+
+#[test]
 fn aligned_leaves_a_large_window_to_two_way_diffs() {
     let x = |count| "x".repeat(count);
     check(Aligned, [&x(31), &x(30), &(x(31) + "y")], &(x(30) + "y"));

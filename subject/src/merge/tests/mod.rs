@@ -1,2 +1,3 @@
 mod chunks;
+mod search;
 mod text;

@@ -124,8 +124,8 @@ fn no_line_is_glued_to_a_last_line() {
         ["s\na\n", "s\nb", "s\na\nc\n"],
         "s\n<\nb\n=\na\nc\n>\n",
     );
-    check(&options, ["a\n", "b", "c\nd\n"], "<\nb\n=\nc\nd\n>\n");
-    check(&options, ["a\n", "c\nd\n", "b"], "<\nc\nd\n=\nb\n>\n");
+    check(&options, ["", "b", "c\nd\n"], "<\nb\n=\nc\nd\n>\n");
+    check(&options, ["", "c\nd\n", "b"], "<\nc\nd\n=\nb\n>\n");
 }
 
 #[test]
