@@ -12,9 +12,11 @@ use crate::merge::triple::{Counts, Triple};
 
 /// Windows in which the criteria pull different ways: without any one of them, the search goes
 /// wrong on one of these.
-const WINDOWS: [[&str; 3]; 12] = [
+const WINDOWS: [[&str; 3]; 14] = [
     ["a", "cb", "b"],
     ["bb", "c", "cb"],
+    ["ac", "a", "cbc"],
+    ["bb", "b", "caa"],
     ["ba", "cca", "aac"],
     ["bb", "acc", "bba"],
     ["bab", "aa", "ac"],
