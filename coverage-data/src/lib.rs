@@ -15,6 +15,7 @@ mod evidence;
 mod formats;
 mod mutation;
 mod run;
+mod shards;
 mod spectrum;
 mod store;
 
@@ -28,5 +29,6 @@ pub use run::{
     Element, ElementKind, Example, Failure, Origin, Outcome, Place, Run, Skipped, SourceText, Test,
     TestId,
 };
+pub use shards::ShardError;
 pub use spectrum::{ElementId, RowId, Spectrum};
 pub use store::{StoreError, Stored};

@@ -2,6 +2,7 @@
 
 mod changes;
 mod clean;
+mod combine;
 mod coverage;
 mod demo;
 mod export;
@@ -61,7 +62,9 @@ enum Command {
     Slice(slice::Slice),
     /// Generate, run and draw timed scenarios for collaborative editors
     Scenario(scenario::Scenario),
-    /// Remove Mergelens's builds and results from the target directory
+    /// Join the shards of a run, and rank them
+Combine(combine::Args),
+/// Remove Mergelens's builds and results from the target directory
     Clean(clean::Args),
 }
 
@@ -122,7 +125,8 @@ impl Program for Localize {
             Command::Coverage(args) => coverage::run(&args, console),
             Command::Export(args) => export::run(&args, console),
             Command::Demo(args) => demo::run(&args, console),
-            Command::Clean(args) => clean::run(&args, console),
+            Command::Combine(args) => combine::run(&args, console),
+Command::Clean(args) => clean::run(&args, console),
             Command::Suite(args) => suite::run(&args, console),
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),

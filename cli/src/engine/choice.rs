@@ -55,7 +55,7 @@ pub(crate) struct Choice {
 
     #[command(flatten)]
     pub(crate) running: Running,
-    /// Do only part K, counted from 0, of N
+    /// Do only part K, counted from 0, of N; `auto` asks Slurm, GitLab or Kubernetes
     #[arg(long, value_name = "K/N", help_heading = "Running")]
     pub(crate) shard: Option<Shard>,
     #[command(flatten)]

@@ -28,8 +28,8 @@ const TIME_SLACK: Duration = Duration::from_secs(1);
 pub(crate) struct Settings<'a> {
     /// The mutants of one file.
     pub(crate) find: &'a (dyn Fn(&SourceFile, &Source) -> Vec<Mutant> + Sync),
-    /// Hears how many mutants there are before anything is built, and may object.
-    pub(crate) found: &'a (dyn Fn(usize) -> anyhow::Result<()> + Sync),
+    /// Called when all mutants are found and nothing is built yet; it may object.
+    pub(crate) found: &'a (dyn Fn() -> anyhow::Result<()> + Sync),
     pub(crate) shard: Option<Shard>,
     pub(crate) matrix: bool,
     pub(crate) skip_failing: bool,
@@ -66,12 +66,10 @@ pub(crate) fn run(engine: &Engine, settings: &Settings) -> anyhow::Result<Mutati
         planner: &planner,
     };
     let code = recipe.rewrite(engine, &[]);
-    let count = code.files().iter().map(|file| file.extra.len()).sum();
-    (settings.found)(count)?;
-    if count == 0 {
+    (settings.found)()?;
+if code.files().iter().all(|file| file.extra.is_empty()) {
         return Ok(MutationRun {
-            origin: engine.origin(),
-            ..MutationRun::default()
+            skipped: elements::skipped_files(&code).collect(), origin: engine.origin(), ..MutationRun::default()
         });
     }
     let mut baseline = Baseline::<Slots>::take(engine, recipe, code, None)?;

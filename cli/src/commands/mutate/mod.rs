@@ -1,6 +1,8 @@
 //! The `mutate` program.
 
+mod changed;
 mod filter;
+mod peer_config;
 mod run;
 mod stored;
 
@@ -39,7 +41,9 @@ enum Command {
     Apply(stored::OneArgs),
     /// Print the stored result again
     Report(stored::ReportArgs),
-    /// Remove Mergelens's builds and results from the target directory
+    /// Join the results of shards
+Combine(stored::CombineArgs),
+/// Remove Mergelens's builds and results from the target directory
     Clean(super::clean::Args),
 }
 
@@ -71,7 +75,8 @@ impl Program for Mutate {
             Command::Show(args) => stored::show(&args, console),
             Command::Apply(args) => stored::apply(&args, console),
             Command::Report(args) => stored::report(&args, console),
-            Command::Clean(args) => super::clean::run(&args, console),
+            Command::Combine(args) => stored::combine(&args, console),
+Command::Clean(args) => super::clean::run(&args, console),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `mutate run` and `mutate list`.
 
-use super::filter::Filter;
+use super::filter::FilterFlags;
 use super::stored::{Format, Verdict};
 use crate::console::Console;
 use crate::engine::mutation::{self, Settings, is_mutated};
@@ -16,7 +16,7 @@ pub(crate) struct RunArgs {
     #[arg(long)]
     pub(super) list: bool,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
     /// Run every test that reaches a mutant, not only until the first kill
     #[arg(long, help_heading = "Scoring")]
     matrix: bool,
@@ -26,7 +26,10 @@ pub(crate) struct RunArgs {
     /// Stop at the first survivor
     #[arg(long, help_heading = "Scoring")]
     fail_fast: bool,
-    /// Build each mutant on its own and run all tests on it: the slow reference
+    /// Reuse no earlier outcome; at present none ever is
+#[arg(long, help_heading = "Scoring")]
+fresh: bool,
+/// Build each mutant on its own and run all tests on it: the slow reference
     #[arg(long, help_heading = "Scoring")]
     rebuild: bool,
     #[command(flatten)]
@@ -45,25 +48,19 @@ impl RunArgs {
     }
 
     pub(crate) fn make(&self, engine: &Engine) -> anyhow::Result<MutationRun> {
-        let settings = Settings {
-            find: &|file, source| self.filter.mutants(file, source),
-            found: &|count| self.check_count(count),
+        let filter = self.filter.check(&engine.workshop.project().root, engine.console)?;
+let settings = Settings { find: &|file, source| filter.mutants(file, source), found: &|| filter.ensure_matched(),
             shard: self.choice.shard,
             matrix: self.matrix,
             skip_failing: self.skip_failing,
             fail_fast: self.fail_fast,
             rebuild: self.rebuild,
         };
-        mutation::run(engine, &settings)
-    }
-
-    /// A mistyped filter must not pass a CI gate.
-    fn check_count(&self, mutants: usize) -> anyhow::Result<()> {
-        anyhow::ensure!(
-            mutants > 0 || !self.filter.narrows(),
-            "no mutant matches the filters; paths start at the workspace root, and `mutate list` shows all mutants"
-        );
-        Ok(())
+        let mut run = mutation::run(engine, &settings)?;
+        let switches = [("--matrix", self.matrix), ("--skip-failing", self.skip_failing)];
+        let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
+        run.origin.arguments.splice(..0, self.filter.words().into_iter().chain(switches));
+        Ok(run)
     }
 }
 
@@ -81,10 +78,10 @@ pub(super) fn run(args: &RunArgs, console: &Console) -> anyhow::Result<Status> {
 pub(super) fn list(args: &RunArgs, console: &Console) -> anyhow::Result<Status> {
     args.choice.running.start_threads()?;
     let project = args.choice.project()?;
-    let mut edits = Vec::new();
+    let (filter, mut edits) = (args.filter.check(&project.root, console)?, Vec::new());
     for (file, found) in project.visit_sources(|file, source| {
         if is_mutated(&project, file) {
-            args.filter.mutants(file, source)
+            filter.mutants(file, source)
         } else {
             Vec::new()
         }
@@ -98,7 +95,7 @@ pub(super) fn list(args: &RunArgs, console: &Console) -> anyhow::Result<Status> 
             Err(_) => {}
         }
     }
-    args.check_count(edits.len())?;
+    filter.ensure_matched()?;
     let ours = edits
         .into_iter()
         .enumerate()

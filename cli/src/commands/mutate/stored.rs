@@ -53,6 +53,14 @@ pub(super) struct OneArgs {
     pub(super) place: Whereabouts,
 }
 
+#[derive(clap::Args)]
+pub(super) struct CombineArgs {
+    #[command(flatten)]
+    shards: crate::commands::combine::Shards,
+    #[command(flatten)]
+    verdict: Verdict,
+}
+
 impl Verdict {
     pub(super) fn print(&self, run: &MutationRun, console: &Console) -> anyhow::Result<Status> {
         match self.format {
@@ -91,6 +99,10 @@ pub(super) fn report(args: &ReportArgs, console: &Console) -> anyhow::Result<Sta
         Err(missing @ StoreError::Missing(_)) => bail!("{missing}; run `mutate` first"),
         run => args.verdict.print(&run?, console),
     }
+}
+
+pub(super) fn combine(args: &CombineArgs, console: &Console) -> anyhow::Result<Status> {
+    args.verdict.print(&args.shards.join(MutationRun::combine)?, console)
 }
 
 pub(super) fn show(args: &OneArgs, console: &Console) -> anyhow::Result<Status> {

@@ -1,0 +1,45 @@
+//! `localize combine`, and the joining of shards that `mutate combine` shares with it.
+
+use super::run::View;
+use crate::console::Console;
+use crate::exit::Status;
+use camino::Utf8PathBuf;
+use mergelens_coverage_data::{Outcome, Run, ShardError, Stored};
+
+#[derive(clap::Args)]
+pub(super) struct Shards {
+    /// The shards' folders, as each was given to --out
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<Utf8PathBuf>,
+    /// The folder for the joined result
+    #[arg(long, value_name = "DIR")]
+    pub(super) out: Utf8PathBuf,
+}
+
+impl Shards {
+    /// Reads, joins and stores them.
+    pub(super) fn join<T: Stored>(&self, combine: fn(Vec<T>) -> Result<T, ShardError>) -> anyhow::Result<T> {
+        let shards = self.folders.iter().map(|folder| T::load(folder.as_std_path())).collect::<Result<_, _>>()?;
+        let whole = combine(shards).map_err(|error| match error.position() {
+            Some(at) => anyhow::anyhow!("cannot join {}: {error}", self.folders[at]),
+            None => error.into(),
+        })?;
+        whole.save(self.out.as_std_path())?;
+        Ok(whole)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  localize combine shard-0 shard-1 --out whole")]
+pub(super) struct Args {
+    #[command(flatten)]
+    shards: Shards,
+    #[command(flatten)]
+    view: View,
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
+    let run = args.shards.join(Run::combine)?;
+    args.view.print(&run, console)?;
+    Ok(Status::findings_if(run.count(Outcome::Failed) > 0))
+}
