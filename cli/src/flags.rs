@@ -81,10 +81,19 @@ impl Shard {
     fn of_job(variable: impl Fn(&str) -> Option<String>) -> Option<Shard> {
         let number = |name| variable(name)?.trim().parse::<usize>().ok();
         let slurm = || {
-            let offset = number("SLURM_ARRAY_TASK_ID")?.checked_sub(number("SLURM_ARRAY_TASK_MIN").unwrap_or(0))?;
-            Some((offset.checked_div(number("SLURM_ARRAY_TASK_STEP").unwrap_or(1))?, number("SLURM_ARRAY_TASK_COUNT")?))
+            let offset = number("SLURM_ARRAY_TASK_ID")?
+                .checked_sub(number("SLURM_ARRAY_TASK_MIN").unwrap_or(0))?;
+            Some((
+                offset.checked_div(number("SLURM_ARRAY_TASK_STEP").unwrap_or(1))?,
+                number("SLURM_ARRAY_TASK_COUNT")?,
+            ))
         };
-        let gitlab = || Some((number("CI_NODE_INDEX")?.checked_sub(1)?, number("CI_NODE_TOTAL")?));
+        let gitlab = || {
+            Some((
+                number("CI_NODE_INDEX")?.checked_sub(1)?,
+                number("CI_NODE_TOTAL")?,
+            ))
+        };
         // Kubernetes gives a pod its index but not the total, so the job's manifest must.
         let kubernetes = || number("JOB_COMPLETION_INDEX").zip(number("JOB_COMPLETIONS"));
         let (index, count) = slurm().or_else(gitlab).or_else(kubernetes)?;
@@ -96,10 +105,10 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Shard, String> {
-if text == "auto" {
-    let known = "`auto` needs a Slurm array, GitLab's CI_NODE_INDEX and CI_NODE_TOTAL, or JOB_COMPLETION_INDEX and JOB_COMPLETIONS";
-    return Shard::of_job(|name| std::env::var(name).ok()).ok_or_else(|| known.to_owned());
-}
+        if text == "auto" {
+            let known = "`auto` needs a Slurm array, GitLab's CI_NODE_INDEX and CI_NODE_TOTAL, or JOB_COMPLETION_INDEX and JOB_COMPLETIONS";
+            return Shard::of_job(|name| std::env::var(name).ok()).ok_or_else(|| known.to_owned());
+        }
         let numbers = text
             .split_once('/')
             .and_then(|(k, n)| Some((k.trim().parse().ok()?, n.trim().parse().ok()?)));
@@ -172,20 +181,25 @@ mod tests {
     }
 
     #[test]
-fn schedulers_count_in_their_own_ways() {
-    let of = |set: &str| Shard::of_job(|name| set.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned())));
-    for set in [
-        "SLURM_ARRAY_TASK_ID=14 SLURM_ARRAY_TASK_MIN=10 SLURM_ARRAY_TASK_STEP=2 SLURM_ARRAY_TASK_COUNT=4",
-        "CI_NODE_INDEX=3 CI_NODE_TOTAL=4",
-        "JOB_COMPLETION_INDEX=2 JOB_COMPLETIONS=4",
-    ] {
-        assert_eq!(of(set), Some(Shard { index: 2, count: 4 }), "{set}");
+    fn schedulers_count_in_their_own_ways() {
+        let of = |set: &str| {
+            Shard::of_job(|name| {
+                set.split(' ')
+                    .find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+            })
+        };
+        for set in [
+            "SLURM_ARRAY_TASK_ID=14 SLURM_ARRAY_TASK_MIN=10 SLURM_ARRAY_TASK_STEP=2 SLURM_ARRAY_TASK_COUNT=4",
+            "CI_NODE_INDEX=3 CI_NODE_TOTAL=4",
+            "JOB_COMPLETION_INDEX=2 JOB_COMPLETIONS=4",
+        ] {
+            assert_eq!(of(set), Some(Shard { index: 2, count: 4 }), "{set}");
+        }
+        assert_eq!(of("JOB_COMPLETION_INDEX=2"), None);
     }
-    assert_eq!(of("JOB_COMPLETION_INDEX=2"), None);
-}
 
-#[test]
-fn shards() {
+    #[test]
+    fn shards() {
         assert_eq!("1/4".parse(), Ok(Shard { index: 1, count: 4 }));
         assert!(
             ["4/4", "0/0", "1", "a/b"]

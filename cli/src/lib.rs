@@ -1,6 +1,5 @@
 //! The `localize` and `mutate` programs. This library only lets four binaries share their code; it
 //! is no interface for other crates.
-#![allow(dead_code)]
 
 mod commands;
 mod console;

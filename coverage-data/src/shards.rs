@@ -24,19 +24,26 @@ impl ShardError {
     /// Which of the results is at fault, if one is.
     pub fn position(&self) -> Option<usize> {
         match *self {
-            ShardError::Whole(at) | ShardError::Foreign(at, _) | ShardError::Doubled(at, _) => Some(at),
+            ShardError::Whole(at) | ShardError::Foreign(at, _) | ShardError::Doubled(at, _) => {
+                Some(at)
+            }
             ShardError::Missing(..) => None,
         }
     }
 }
 
 /// The shards in order, and the origin of the whole.
-fn in_order<T>(shards: Vec<T>, origin: impl Fn(&T) -> Option<Origin>) -> Result<(Vec<T>, Origin), ShardError> {
+fn in_order<T>(
+    shards: Vec<T>,
+    origin: impl Fn(&T) -> Option<Origin>,
+) -> Result<(Vec<T>, Origin), ShardError> {
     let (mut ordered, mut whole) = (std::collections::BTreeMap::new(), None::<(Origin, u32)>);
     for (at, shard) in shards.into_iter().enumerate() {
         let mut origin = origin(&shard).ok_or(ShardError::Whole(at))?;
         let (index, count) = origin.shard.take().ok_or(ShardError::Whole(at))?;
-        origin.arguments.retain(|word| !word.starts_with("--shard="));
+        origin
+            .arguments
+            .retain(|word| !word.starts_with("--shard="));
         let (first, expected) = whole.get_or_insert_with(|| (origin.clone(), count));
         first.interrupted |= origin.interrupted;
         if first.fingerprint != origin.fingerprint {
@@ -56,7 +63,10 @@ fn in_order<T>(shards: Vec<T>, origin: impl Fn(&T) -> Option<Origin>) -> Result<
 
 /// Undoes the dealing of items round the shards.
 fn interleave<T>(hands: Vec<Vec<T>>) -> Vec<T> {
-    let mut all: Vec<_> = hands.into_iter().flat_map(|hand| hand.into_iter().enumerate()).collect();
+    let mut all: Vec<_> = hands
+        .into_iter()
+        .flat_map(|hand| hand.into_iter().enumerate())
+        .collect();
     all.sort_by_key(|(round, _)| *round);
     all.into_iter().map(|(_, item)| item).collect()
 }
@@ -65,7 +75,14 @@ impl MutationRun {
     /// The result that one run of all the shards would have had.
     pub fn combine(shards: Vec<MutationRun>) -> Result<MutationRun, ShardError> {
         let (shards, origin) = in_order(shards, |shard| Some(shard.origin.clone()))?;
-        let (mut whole, mut ids, mut hands) = (MutationRun { origin, ..MutationRun::default() }, HashMap::new(), Vec::new());
+        let (mut whole, mut ids, mut hands) = (
+            MutationRun {
+                origin,
+                ..MutationRun::default()
+            },
+            HashMap::new(),
+            Vec::new(),
+        );
         for mut shard in shards {
             // A test can be flaky, and so left out, on one machine only.
             let mut number = |name: String| {
@@ -75,16 +92,25 @@ impl MutationRun {
                 })
             };
             let numbers: Vec<TestId> = shard.tests.into_iter().map(&mut number).collect();
-            shard.mutants.iter_mut().flat_map(|mutant| &mut mutant.killed_by).for_each(|test| *test = numbers[test.index()]);
+            shard
+                .mutants
+                .iter_mut()
+                .flat_map(|mutant| &mut mutant.killed_by)
+                .for_each(|test| *test = numbers[test.index()]);
             hands.push(shard.mutants);
             shard.left_out.retain(|name| !whole.left_out.contains(name));
-            shard.sources.retain(|source| whole.source(&source.path).is_none());
+            shard
+                .sources
+                .retain(|source| whole.source(&source.path).is_none());
             whole.left_out.extend(shard.left_out);
             whole.sources.extend(shard.sources);
             (whole.skipped, whole.matrix) = (shard.skipped, shard.matrix);
         }
         whole.sources.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(MutationRun { mutants: interleave(hands), ..whole })
+        Ok(MutationRun {
+            mutants: interleave(hands),
+            ..whole
+        })
     }
 }
 
@@ -93,32 +119,72 @@ impl Run {
     /// mutants on its own tests only, which says nothing of the rest.
     pub fn combine(shards: Vec<Run>) -> Result<Run, ShardError> {
         let (mut shards, origin) = in_order(shards, |shard| shard.origin.clone())?;
-        if let Some(at) = shards.iter().position(|shard| shard.elements != shards[0].elements) {
+        if let Some(at) = shards
+            .iter()
+            .position(|shard| shard.elements != shards[0].elements)
+        {
             return Err(ShardError::Foreign(at, "from another build"));
         }
-        let mut whole = Run { origin: Some(origin), ..Run::default() };
+        let mut whole = Run {
+            origin: Some(origin),
+            ..Run::default()
+        };
         let (count, mut hands, mut derived) = (shards.len() as u32, Vec::new(), Vec::new());
         for (index, shard) in (0..).zip(&mut shards) {
             let mut rows = HashMap::new();
             for test in &mut shard.tests {
-                test.row = *rows.entry(test.row).or_insert_with(|| whole.spectrum.intern(shard.spectrum.elements(test.row)));
-                test.derived_from = test.derived_from.map(|given| TestId(given.0 * count + index));
+                test.row = *rows
+                    .entry(test.row)
+                    .or_insert_with(|| whole.spectrum.intern(shard.spectrum.elements(test.row)));
+                test.derived_from = test
+                    .derived_from
+                    .map(|given| TestId(given.0 * count + index));
             }
-            derived.extend(shard.tests.extract_if(.., |test| test.derived_from.is_some()));
+            derived.extend(
+                shard
+                    .tests
+                    .extract_if(.., |test| test.derived_from.is_some()),
+            );
             hands.push(std::mem::take(&mut shard.tests));
             for (signature, example) in std::mem::take(&mut shard.examples) {
-                let size = |example: &crate::Example| example.parts.iter().map(|(_, bytes)| bytes.len()).sum::<usize>();
-                if whole.examples.get(&signature).is_none_or(|best| size(&example) < size(best)) {
+                let size = |example: &crate::Example| {
+                    example
+                        .parts
+                        .iter()
+                        .map(|(_, bytes)| bytes.len())
+                        .sum::<usize>()
+                };
+                if whole
+                    .examples
+                    .get(&signature)
+                    .is_none_or(|best| size(&example) < size(best))
+                {
                     whole.examples.insert(signature, example);
                 }
             }
             if let Some(changed) = shard.evidence.changed.take() {
-                whole.evidence.changed.get_or_insert_default().extend(changed);
+                whole
+                    .evidence
+                    .changed
+                    .get_or_insert_default()
+                    .extend(changed);
             }
         }
         whole.tests = [interleave(hands), derived].concat();
-        let Run { elements, decisions, sources, skipped, .. } = shards.swap_remove(0);
-        Ok(Run { elements, decisions, sources, skipped, ..whole })
+        let Run {
+            elements,
+            decisions,
+            sources,
+            skipped,
+            ..
+        } = shards.swap_remove(0);
+        Ok(Run {
+            elements,
+            decisions,
+            sources,
+            skipped,
+            ..whole
+        })
     }
 }
 
@@ -128,23 +194,51 @@ mod tests {
     use crate::{ElementId, Outcome, Test};
 
     fn shard(index: u32, count: u32, fingerprint: &str) -> Run {
-        let origin = Origin { shard: Some((index, count)), fingerprint: fingerprint.to_owned(), ..Origin::default() };
-        let mut run = Run { origin: Some(origin), ..Run::default() };
+        let origin = Origin {
+            shard: Some((index, count)),
+            fingerprint: fingerprint.to_owned(),
+            ..Origin::default()
+        };
+        let mut run = Run {
+            origin: Some(origin),
+            ..Run::default()
+        };
         for test in (index..5).step_by(count as usize) {
             let row = run.spectrum.intern([ElementId(test)]);
-            run.tests.push(Test::new(test.to_string(), Outcome::Failed, row));
+            run.tests
+                .push(Test::new(test.to_string(), Outcome::Failed, row));
         }
-        run.tests.push(Test { derived_from: Some(TestId(1)), ..run.tests[1].clone() });
+        run.tests.push(Test {
+            derived_from: Some(TestId(1)),
+            ..run.tests[1].clone()
+        });
         run
     }
 
     #[test]
     fn tests_return_to_their_order_with_their_rows_and_origins() {
         let whole = Run::combine(vec![shard(1, 2, "a"), shard(0, 2, "a")]).unwrap();
-        assert_eq!(whole.tests.iter().map(|test| test.name.as_str()).collect::<String>(), "0123423");
+        assert_eq!(
+            whole
+                .tests
+                .iter()
+                .map(|test| test.name.as_str())
+                .collect::<String>(),
+            "0123423"
+        );
         for test in &whole.tests {
-            assert_eq!(whole.spectrum.elements(test.row).map(|id| id.0.to_string()).collect::<String>(), test.name);
-            assert!(test.derived_from.is_none_or(|given| whole.test(given).name == test.name));
+            assert_eq!(
+                whole
+                    .spectrum
+                    .elements(test.row)
+                    .map(|id| id.0.to_string())
+                    .collect::<String>(),
+                test.name
+            );
+            assert!(
+                test.derived_from
+                    .is_none_or(|given| whole.test(given).name == test.name)
+            );
         }
     }
 
@@ -152,9 +246,18 @@ mod tests {
     fn missing_doubled_and_foreign_shards_are_refused() {
         let error = |shards| Run::combine(shards).unwrap_err();
         assert_eq!(error(vec![shard(1, 2, "a")]), ShardError::Missing(0, 2));
-        assert_eq!(error(vec![shard(1, 2, "a"), shard(1, 2, "a")]), ShardError::Doubled(1, 1));
-        assert_eq!(error(vec![shard(0, 2, "a"), shard(1, 2, "b")]), ShardError::Foreign(1, "from other sources"));
-        assert_eq!(error(vec![shard(0, 2, "a"), shard(1, 3, "a")]), ShardError::Foreign(1, "with other flags"));
+        assert_eq!(
+            error(vec![shard(1, 2, "a"), shard(1, 2, "a")]),
+            ShardError::Doubled(1, 1)
+        );
+        assert_eq!(
+            error(vec![shard(0, 2, "a"), shard(1, 2, "b")]),
+            ShardError::Foreign(1, "from other sources")
+        );
+        assert_eq!(
+            error(vec![shard(0, 2, "a"), shard(1, 3, "a")]),
+            ShardError::Foreign(1, "with other flags")
+        );
         assert_eq!(error(vec![Run::default()]), ShardError::Whole(0));
     }
 }

@@ -18,8 +18,15 @@ pub(super) struct Shards {
 
 impl Shards {
     /// Reads, joins and stores them.
-    pub(super) fn join<T: Stored>(&self, combine: fn(Vec<T>) -> Result<T, ShardError>) -> anyhow::Result<T> {
-        let shards = self.folders.iter().map(|folder| T::load(folder.as_std_path())).collect::<Result<_, _>>()?;
+    pub(super) fn join<T: Stored>(
+        &self,
+        combine: fn(Vec<T>) -> Result<T, ShardError>,
+    ) -> anyhow::Result<T> {
+        let shards = self
+            .folders
+            .iter()
+            .map(|folder| T::load(folder.as_std_path()))
+            .collect::<Result<_, _>>()?;
         let whole = combine(shards).map_err(|error| match error.position() {
             Some(at) => anyhow::anyhow!("cannot join {}: {error}", self.folders[at]),
             None => error.into(),

@@ -63,8 +63,8 @@ enum Command {
     /// Generate, run and draw timed scenarios for collaborative editors
     Scenario(scenario::Scenario),
     /// Join the shards of a run, and rank them
-Combine(combine::Args),
-/// Remove Mergelens's builds and results from the target directory
+    Combine(combine::Args),
+    /// Remove Mergelens's builds and results from the target directory
     Clean(clean::Args),
 }
 
@@ -126,7 +126,7 @@ impl Program for Localize {
             Command::Export(args) => export::run(&args, console),
             Command::Demo(args) => demo::run(&args, console),
             Command::Combine(args) => combine::run(&args, console),
-Command::Clean(args) => clean::run(&args, console),
+            Command::Clean(args) => clean::run(&args, console),
             Command::Suite(args) => suite::run(&args, console),
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),

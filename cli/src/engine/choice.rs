@@ -32,23 +32,13 @@ pub(crate) struct Choice {
     #[arg(long, value_name = "NAME", help_heading = "Generated tests", conflicts_with_all = ["filter", "harness", "TargetFlags"])]
     pub(crate) suite: Option<SuiteName>,
     /// Use a seeded sample of N cases
-    #[arg(
-        long,
-        value_name = "N",
-        requires = "suite",
-        help_heading = "Generated tests"
-    )]
+    #[arg(long, value_name = "N", help_heading = "Generated tests")]
     pub(crate) sample: Option<std::num::NonZeroUsize>,
     /// The seed for samples [default: 0]
     #[arg(long, value_name = "N", help_heading = "Generated tests")]
     pub(crate) seed: Option<u64>,
     /// Settings for the scenarios of `--suite collab`
-    #[arg(
-        long,
-        value_name = "FILE",
-        requires = "suite",
-        help_heading = "Generated tests"
-    )]
+    #[arg(long, value_name = "FILE", help_heading = "Generated tests")]
     pub(super) config: Option<Utf8PathBuf>,
     #[command(flatten)]
     pub(crate) call: CallFlags,

@@ -24,7 +24,6 @@ use crate::console::Console;
 use anyhow::Context;
 pub(crate) use bench::{Bench, Job, Ran, Runner, Tests};
 use camino::Utf8PathBuf;
-#[allow(unused_imports)]
 pub(crate) use choice::{CallFlags, CargoFlags, Choice, Storing};
 use mergelens_coverage_data::{Edit, Origin, Place};
 use mergelens_harness::process::{Limits, interrupted};
@@ -55,6 +54,10 @@ impl<'c> Engine<'c> {
         choice: &Choice,
         console: &'c Console,
     ) -> anyhow::Result<Engine<'c>> {
+        // Not left to the parser, since either the suite or these may come from the settings.
+        if choice.suite.is_none() && (choice.sample.is_some() || choice.config.is_some()) {
+            console.warn("--sample and --config have no effect without --suite");
+        }
         let tests = choice.tests(&project)?;
         let (out, folder) = (
             choice.storing.folder(&project),

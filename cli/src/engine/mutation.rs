@@ -67,9 +67,11 @@ pub(crate) fn run(engine: &Engine, settings: &Settings) -> anyhow::Result<Mutati
     };
     let code = recipe.rewrite(engine, &[]);
     (settings.found)()?;
-if code.files().iter().all(|file| file.extra.is_empty()) {
+    if code.files().iter().all(|file| file.extra.is_empty()) {
         return Ok(MutationRun {
-            skipped: elements::skipped_files(&code).collect(), origin: engine.origin(), ..MutationRun::default()
+            skipped: elements::skipped_files(&code).collect(),
+            origin: engine.origin(),
+            ..MutationRun::default()
         });
     }
     let mut baseline = Baseline::<Slots>::take(engine, recipe, code, None)?;

@@ -184,35 +184,92 @@ fn ctrl_c_keeps_the_finished_results_and_no_signal_leaves_a_child() {
 #[test]
 fn joined_shards_equal_the_whole_run() {
     let project = Folder::project(LIBRARY);
-    let run = |more: &[&str]| project.mutate(&[&["--operators=basic", "--format=json", "--matrix", "--re=halvings|is_small"], more].concat());
+    let run = |more: &[&str]| {
+        project.mutate(
+            &[
+                &[
+                    "--operators=basic",
+                    "--format=json",
+                    "--matrix",
+                    "--re=halvings|is_small",
+                ],
+                more,
+            ]
+            .concat(),
+        )
+    };
     run(&["--shard=0/2", "--out=target/0"]);
     run(&["--shard=1/2", "--out=target/1"]);
-    let joined = project.mutate(&["combine", "target/1", "target/0", "--out=target/all", "--format=json"]).exits(2).json();
+    let joined = project
+        .mutate(&[
+            "combine",
+            "target/1",
+            "target/0",
+            "--out=target/all",
+            "--format=json",
+        ])
+        .exits(2)
+        .json();
     assert_eq!(joined, run(&[]).json());
-    project.mutate(&["combine", "target/1", "--out=target/all"]).exits(1).complains("shard 0/2 is missing");
+    project
+        .mutate(&["combine", "target/1", "--out=target/all"])
+        .exits(1)
+        .complains("shard 0/2 is missing");
 }
 
 #[test]
 fn a_change_or_the_peers_file_chooses_the_mutants() {
     let project = Folder::project(&format!("#[path = \"ü b.rs\"] mod moved;\n{LIBRARY}"));
-    project.write("src/old.rs", LIBRARY).write("logo.png", [0, 1]);
-    for command in [&["init"][..], &["add", "."], &["commit", "-m", "Start"], &["mv", "src/old.rs", "src/ü b.rs"]] {
+    project
+        .write("src/old.rs", LIBRARY)
+        .write("logo.png", [0, 1]);
+    for command in [
+        &["init"][..],
+        &["add", "."],
+        &["commit", "-m", "Start"],
+        &["mv", "src/old.rs", "src/ü b.rs"],
+    ] {
         project.git(command).exits(0);
     }
-    project.write("src/ü b.rs", LIBRARY.replace("count += 1", "count += 2")).write("logo.png", [0, 2]);
+    project
+        .write("src/ü b.rs", LIBRARY.replace("count += 1", "count += 2"))
+        .write("logo.png", [0, 2]);
     let list = |flag: &str| project.mutate(&["list", "--operators=basic", flag]);
-    let since = list("--since=HEAD").exits(0).prints("src/ü b.rs:6:15: replace += with -= in").stdout;
-    assert!(since.lines().all(|line| line.contains("ü b.rs") && line.contains("halvings") && !line.contains(">>=")), "{since}");
+    let since = list("--since=HEAD")
+        .exits(0)
+        .prints("src/ü b.rs:6:15: replace += with -= in")
+        .stdout;
+    assert!(
+        since.lines().all(|line| line.contains("ü b.rs")
+            && line.contains("halvings")
+            && !line.contains(">>=")),
+        "{since}"
+    );
 
     let diff = project.git(&["diff", "-M", "HEAD"]).stdout;
-    project.write("change.diff", format!("\u{feff}{}", diff.replace('\n', "\r\n"))).write("empty.diff", "");
+    project
+        .write(
+            "change.diff",
+            format!("\u{feff}{}", diff.replace('\n', "\r\n")),
+        )
+        .write("empty.diff", "");
     assert_eq!(list("--in-diff=change.diff").stdout, since);
-    project.mutate(&["--in-diff=empty.diff", "--min-score=90"]).exits(0);
+    project
+        .mutate(&["--in-diff=empty.diff", "--min-score=90"])
+        .exits(0);
     project.write("src/ü b.rs", LIBRARY);
     list("--in-diff=change.diff").exits(1).complains("line 6");
-    list("--in-diff=Cargo.toml").exits(1).complains("not a unified diff");
+    list("--in-diff=Cargo.toml")
+        .exits(1)
+        .complains("not a unified diff");
 
-    project.write(".cargo/mutants.toml", "exclude_globs = ['ü*']\nexamine_re = ['unused']\ntest_tool = 'nextest'");
+    project.write(
+        ".cargo/mutants.toml",
+        "exclude_globs = ['ü*']\nexamine_re = ['unused']\ntest_tool = 'nextest'",
+    );
     let kept = list("-q").exits(0).complains("`test_tool`").stdout;
-    assert!(!kept.is_empty() && kept.lines().all(|line| line.contains("src/lib.rs:12:")), "{kept}");
+    assert!(
+        !kept.is_empty() && kept.lines().all(|line| line.contains("src/lib.rs:12:")),
+        "{kept}"
+    );
 }

@@ -1,5 +1,4 @@
 //! A folder of its own for each test, and commands for the real programs that run in it.
-#![allow(dead_code)]
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -56,14 +56,30 @@ struct Patterns<P> {
 impl FilterFlags {
     pub(super) fn check(&self, root: &Utf8Path, console: &Console) -> anyhow::Result<Filter> {
         let peer = PeerConfig::read(root, console)?;
-        let operators = self.operators.clone().with_skipped_calls(peer.skipped_calls());
+        let operators = self
+            .operators
+            .clone()
+            .with_skipped_calls(peer.skipped_calls());
         Ok(Filter {
-            operators: operators.with_error_values(peer.error_values).with_context(|| format!("in {}", PeerConfig::FILE))?,
-            files: Patterns::new([&self.file, &peer.examine_globs], [&self.exclude_file, &peer.exclude_globs], glob)?,
-            names: Patterns::new([&self.re, &peer.examine_re], [&self.exclude_re, &peer.exclude_re], |text| Ok(Regex::new(text)?))?,
+            operators: operators
+                .with_error_values(peer.error_values)
+                .with_context(|| format!("in {}", PeerConfig::FILE))?,
+            files: Patterns::new(
+                [&self.file, &peer.examine_globs],
+                [&self.exclude_file, &peer.exclude_globs],
+                glob,
+            )?,
+            names: Patterns::new(
+                [&self.re, &peer.examine_re],
+                [&self.exclude_re, &peer.exclude_re],
+                |text| Ok(Regex::new(text)?),
+            )?,
             changed: match (&self.in_diff, &self.since) {
                 (Some(path), _) => Some(Changed::in_diff(path, root)?),
-                (_, revision) => revision.as_ref().map(|revision| Changed::since(revision, root)).transpose()?,
+                (_, revision) => revision
+                    .as_ref()
+                    .map(|revision| Changed::since(revision, root))
+                    .transpose()?,
             },
             matched: AtomicBool::new(false),
         })
@@ -71,25 +87,59 @@ impl FilterFlags {
 
     /// For telling whether two shards are parts of one run.
     pub(super) fn words(&self) -> Vec<String> {
-        let lists = [("file", &self.file), ("exclude-file", &self.exclude_file), ("re", &self.re), ("exclude-re", &self.exclude_re)];
-        let patterns = lists.into_iter().flat_map(|(flag, values)| values.iter().map(move |value| format!("--{flag}={value}")));
-        let changes = self.in_diff.iter().map(|path| format!("--in-diff={path}")).chain(self.since.iter().map(|revision| format!("--since={revision}")));
-        [format!("--operators={}", self.operators)].into_iter().chain(patterns).chain(changes).collect()
+        let lists = [
+            ("file", &self.file),
+            ("exclude-file", &self.exclude_file),
+            ("re", &self.re),
+            ("exclude-re", &self.exclude_re),
+        ];
+        let patterns = lists
+            .into_iter()
+            .flat_map(|(flag, values)| values.iter().map(move |value| format!("--{flag}={value}")));
+        let changes = self
+            .in_diff
+            .iter()
+            .map(|path| format!("--in-diff={path}"))
+            .chain(
+                self.since
+                    .iter()
+                    .map(|revision| format!("--since={revision}")),
+            );
+        [format!("--operators={}", self.operators)]
+            .into_iter()
+            .chain(patterns)
+            .chain(changes)
+            .collect()
     }
 }
 
 impl Filter {
     pub(super) fn mutants(&self, file: &SourceFile, source: &Source) -> Vec<Mutant> {
         // A pattern that matches a folder takes in all below it.
-        if !self.files.admit(|glob| file.path.ancestors().any(|path| glob.is_match(path))) {
+        if !self
+            .files
+            .admit(|glob| file.path.ancestors().any(|path| glob.is_match(path)))
+        {
             return Vec::new();
         }
-        let mut mutants = find_mutants(source, file.path.as_str(), &file.module_path, &self.operators);
+        let mut mutants = find_mutants(
+            source,
+            file.path.as_str(),
+            &file.module_path,
+            &self.operators,
+        );
         mutants.retain(|mutant| self.names.admit(|regex| regex.is_match(&mutant.name)));
         self.matched.fetch_or(!mutants.is_empty(), Relaxed);
         if let Some(changed) = &self.changed {
-            let last_line = |mutant: &Mutant| mutant.line as usize + file.text[mutant.mutation.range.clone()].matches('\n').count();
-            mutants.retain(|mutant| changed.touches(&file.path, mutant.line as usize..=last_line(mutant)));
+            let last_line = |mutant: &Mutant| {
+                mutant.line as usize
+                    + file.text[mutant.mutation.range.clone()]
+                        .matches('\n')
+                        .count()
+            };
+            mutants.retain(|mutant| {
+                changed.touches(&file.path, mutant.line as usize..=last_line(mutant))
+            });
         }
         mutants
     }
@@ -107,9 +157,21 @@ impl Filter {
 
 impl<P> Patterns<P> {
     /// Each pair is from the flags and from the file. Exclusions add up; a choice by flag replaces the file's.
-    fn new(only: [&[String]; 2], not: [&[String]; 2], compile: fn(&str) -> anyhow::Result<P>) -> anyhow::Result<Self> {
-        let all = |texts: &[String]| texts.iter().map(|text| compile(text).with_context(|| format!("`{text}` is no valid pattern"))).collect::<anyhow::Result<_>>();
-        Ok(Patterns { only: all(if only[0].is_empty() { only[1] } else { only[0] })?, not: all(&not.concat())? })
+    fn new(
+        only: [&[String]; 2],
+        not: [&[String]; 2],
+        compile: fn(&str) -> anyhow::Result<P>,
+    ) -> anyhow::Result<Self> {
+        let all = |texts: &[String]| {
+            texts
+                .iter()
+                .map(|text| compile(text).with_context(|| format!("`{text}` is no valid pattern")))
+                .collect::<anyhow::Result<_>>()
+        };
+        Ok(Patterns {
+            only: all(if only[0].is_empty() { only[1] } else { only[0] })?,
+            not: all(&not.concat())?,
+        })
     }
 
     fn is_empty(&self) -> bool {
@@ -123,6 +185,13 @@ impl<P> Patterns<P> {
 
 fn glob(pattern: &str) -> anyhow::Result<GlobMatcher> {
     let trimmed = pattern.trim_start_matches("./").trim_end_matches('/');
-    let anchored = if pattern.contains('/') { trimmed.to_owned() } else { format!("**/{trimmed}") };
-    Ok(GlobBuilder::new(&anchored).literal_separator(true).build()?.compile_matcher())
+    let anchored = if pattern.contains('/') {
+        trimmed.to_owned()
+    } else {
+        format!("**/{trimmed}")
+    };
+    Ok(GlobBuilder::new(&anchored)
+        .literal_separator(true)
+        .build()?
+        .compile_matcher())
 }

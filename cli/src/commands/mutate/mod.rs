@@ -42,8 +42,8 @@ enum Command {
     /// Print the stored result again
     Report(stored::ReportArgs),
     /// Join the results of shards
-Combine(stored::CombineArgs),
-/// Remove Mergelens's builds and results from the target directory
+    Combine(stored::CombineArgs),
+    /// Remove Mergelens's builds and results from the target directory
     Clean(super::clean::Args),
 }
 
@@ -76,7 +76,7 @@ impl Program for Mutate {
             Command::Apply(args) => stored::apply(&args, console),
             Command::Report(args) => stored::report(&args, console),
             Command::Combine(args) => stored::combine(&args, console),
-Command::Clean(args) => super::clean::run(&args, console),
+            Command::Clean(args) => super::clean::run(&args, console),
         }
     }
 }

@@ -24,10 +24,13 @@ impl PeerConfig {
 
     pub(super) fn read(root: &Utf8Path, console: &Console) -> anyhow::Result<PeerConfig> {
         let text = match std::fs::read_to_string(root.join(Self::FILE)) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(PeerConfig::default()),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Ok(PeerConfig::default());
+            }
             text => text.with_context(|| format!("cannot read {}", Self::FILE))?,
         };
-        let config: PeerConfig = toml::from_str(text.trim_start_matches('\u{feff}')).with_context(|| format!("cannot understand {}", Self::FILE))?;
+        let config: PeerConfig = toml::from_str(text.trim_start_matches('\u{feff}'))
+            .with_context(|| format!("cannot understand {}", Self::FILE))?;
         for key in config.others.keys() {
             console.warn(format!("`{key}` in {} is not honoured; our flags can be set under [package.metadata.mergelens]", Self::FILE));
         }
@@ -36,7 +39,10 @@ impl PeerConfig {
 
     /// The calls whose arguments are not mutated.
     pub(super) fn skipped_calls(&self) -> Vec<String> {
-        let default = self.skip_calls_defaults.unwrap_or(true).then(|| "with_capacity".to_owned());
+        let default = self
+            .skip_calls_defaults
+            .unwrap_or(true)
+            .then(|| "with_capacity".to_owned());
         self.skip_calls.iter().cloned().chain(default).collect()
     }
 }

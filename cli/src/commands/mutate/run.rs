@@ -27,9 +27,9 @@ pub(crate) struct RunArgs {
     #[arg(long, help_heading = "Scoring")]
     fail_fast: bool,
     /// Reuse no earlier outcome; at present none ever is
-#[arg(long, help_heading = "Scoring")]
-fresh: bool,
-/// Build each mutant on its own and run all tests on it: the slow reference
+    #[arg(long, help_heading = "Scoring")]
+    fresh: bool,
+    /// Build each mutant on its own and run all tests on it: the slow reference
     #[arg(long, help_heading = "Scoring")]
     rebuild: bool,
     #[command(flatten)]
@@ -48,8 +48,12 @@ impl RunArgs {
     }
 
     pub(crate) fn make(&self, engine: &Engine) -> anyhow::Result<MutationRun> {
-        let filter = self.filter.check(&engine.workshop.project().root, engine.console)?;
-let settings = Settings { find: &|file, source| filter.mutants(file, source), found: &|| filter.ensure_matched(),
+        let filter = self
+            .filter
+            .check(&engine.workshop.project().root, engine.console)?;
+        let settings = Settings {
+            find: &|file, source| filter.mutants(file, source),
+            found: &|| filter.ensure_matched(),
             shard: self.choice.shard,
             matrix: self.matrix,
             skip_failing: self.skip_failing,
@@ -57,9 +61,17 @@ let settings = Settings { find: &|file, source| filter.mutants(file, source), fo
             rebuild: self.rebuild,
         };
         let mut run = mutation::run(engine, &settings)?;
-        let switches = [("--matrix", self.matrix), ("--skip-failing", self.skip_failing)];
-        let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
-        run.origin.arguments.splice(..0, self.filter.words().into_iter().chain(switches));
+        let switches = [
+            ("--matrix", self.matrix),
+            ("--skip-failing", self.skip_failing),
+        ];
+        let switches = switches
+            .into_iter()
+            .filter(|(_, on)| *on)
+            .map(|(flag, _)| flag.to_owned());
+        run.origin
+            .arguments
+            .splice(..0, self.filter.words().into_iter().chain(switches));
         Ok(run)
     }
 }

@@ -102,7 +102,8 @@ pub(super) fn report(args: &ReportArgs, console: &Console) -> anyhow::Result<Sta
 }
 
 pub(super) fn combine(args: &CombineArgs, console: &Console) -> anyhow::Result<Status> {
-    args.verdict.print(&args.shards.join(MutationRun::combine)?, console)
+    args.verdict
+        .print(&args.shards.join(MutationRun::combine)?, console)
 }
 
 pub(super) fn show(args: &OneArgs, console: &Console) -> anyhow::Result<Status> {
