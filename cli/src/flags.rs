@@ -151,6 +151,26 @@ pub(crate) fn size(text: &str) -> Result<u64, String> {
     }
 }
 
+/// `--name=value` for each value.
+pub(crate) fn valued(
+    name: &str,
+    values: impl IntoIterator<Item = impl std::fmt::Display>,
+) -> Vec<String> {
+    values
+        .into_iter()
+        .map(|value| format!("--{name}={value}"))
+        .collect()
+}
+
+/// `--name` for each that is on.
+pub(crate) fn switches<const N: usize>(flags: [(&str, bool); N]) -> Vec<String> {
+    flags
+        .into_iter()
+        .filter(|(_, on)| *on)
+        .map(|(name, _)| format!("--{name}"))
+        .collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,6 +6,7 @@ mod console;
 mod engine;
 mod exit;
 mod flags;
+mod git;
 mod imported;
 mod reducing;
 mod settings;

@@ -156,7 +156,7 @@ fn score(run: &MutationRun) -> String {
     let summary = run.summary();
     let (killed, uncovered) = (summary.killed(), summary.count(MutantOutcome::Uncovered));
     format!(
-        "Mutation score {:.0}%: they kill {killed} of the merge code's {} mutants, miss {}, and never reach {uncovered} (options, other strategies, long files).",
+        "Mutation score {:.0}%: they kill {killed} of the merge code's {} mutants, miss {}, and never reach {uncovered}.",
         summary.score().unwrap_or(0.0) * 100.0,
         killed + summary.survived(),
         summary.count(MutantOutcome::Missed),

@@ -1,9 +1,10 @@
 //! The flags that choose the code, the tests and the place for results.
 
+use super::cargo_flags::{CargoFlags, TargetFlags};
 use super::cargo_tests::CargoTests;
 use super::inputs::Inputs;
 use super::{Tests, current_folder, merge_cases, scenario_cases};
-use crate::flags::{Running, Shard};
+use crate::flags::{Running, Shard, valued};
 use crate::settings;
 use anyhow::{Context, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -62,83 +63,6 @@ pub(crate) enum SuiteName {
     Edges,
     /// Timed scenarios for a collaborative editor; 1,000 unless --sample says otherwise
     Collab,
-}
-
-/// Which packages are built, and how.
-#[derive(clap::Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Choosing code")]
-pub(crate) struct CargoFlags {
-    /// Path to Cargo.toml
-    #[arg(long, value_name = "PATH")]
-    manifest_path: Option<Utf8PathBuf>,
-    /// Package to test
-    #[arg(short, long, value_name = "SPEC")]
-    package: Vec<String>,
-    /// Test all packages in the workspace
-    #[arg(long, alias = "all", conflicts_with = "package")]
-    workspace: bool,
-    /// Leave a package out of --workspace
-    #[arg(long, value_name = "SPEC", requires = "workspace")]
-    exclude: Vec<String>,
-    /// Features to activate, separated by spaces or commas
-    #[arg(short = 'F', long, value_name = "FEATURES")]
-    features: Vec<String>,
-    /// Activate all features
-    #[arg(long)]
-    all_features: bool,
-    /// Do not activate the `default` feature
-    #[arg(long)]
-    no_default_features: bool,
-    /// Build with the release profile
-    #[arg(short, long, conflicts_with = "profile")]
-    release: bool,
-    /// Build with this profile
-    #[arg(long, value_name = "NAME")]
-    profile: Option<String>,
-    /// Build for this target
-    #[arg(long, value_name = "TRIPLE")]
-    target: Option<String>,
-    /// Insist that Cargo.lock is up to date
-    #[arg(long)]
-    locked: bool,
-    /// Do not use the network
-    #[arg(long)]
-    offline: bool,
-    /// Both --locked and --offline
-    #[arg(long)]
-    frozen: bool,
-}
-
-#[derive(clap::Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Choosing tests")]
-struct TargetFlags {
-    /// Only the library's unit tests
-    #[arg(long)]
-    lib: bool,
-    /// Only this binary's unit tests; with --inputs, the program to run
-    #[arg(long, value_name = "NAME")]
-    bin: Vec<String>,
-    /// All binaries' unit tests
-    #[arg(long)]
-    bins: bool,
-    /// Only this integration test
-    #[arg(long, value_name = "NAME")]
-    test: Vec<String>,
-    /// All unit and integration tests
-    #[arg(long)]
-    tests: bool,
-    /// All examples' tests
-    #[arg(long)]
-    examples: bool,
-    /// All benchmarks, as tests
-    #[arg(long)]
-    benches: bool,
-    /// All of the above; no doctests
-    #[arg(long)]
-    all_targets: bool,
-    /// Only the doctests
-    #[arg(long)]
-    doc: bool,
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -275,24 +199,11 @@ impl Choice {
 
     /// The flags that would make this choice again, apart from those that cannot change a result.
     pub(crate) fn words(&self) -> Vec<String> {
-        let CargoFlags {
-            manifest_path,
-            package,
-            workspace,
-            exclude,
-            target,
-            ..
-        } = &self.cargo;
         let suite = self
             .suite
             .and_then(|suite| Some(suite.to_possible_value()?.get_name().to_owned()));
         let mut words = [
-            valued("manifest-path", manifest_path),
-            valued("package", package),
-            switches([("workspace", *workspace)]),
-            valued("exclude", exclude),
-            valued("target", target),
-            self.cargo.build_flags(),
+            self.cargo.words(),
             self.targets.words(),
             valued("inputs", &self.inputs),
             valued("suite", suite),
@@ -321,66 +232,6 @@ impl Choice {
                 .chain(self.harness.iter().cloned()),
         );
         words
-    }
-}
-
-impl CargoFlags {
-    pub(crate) fn project(&self) -> anyhow::Result<Project> {
-        Ok(Project::find(&current_folder()?, self.selection())?)
-    }
-
-    /// Whether the user has pointed at a package.
-    pub(crate) fn names_project(&self) -> bool {
-        self.manifest_path.is_some() || !self.package.is_empty()
-    }
-
-    fn selection(&self) -> Selection {
-        Selection {
-            manifest_path: self.manifest_path.clone(),
-            packages: self.package.clone(),
-            workspace: self.workspace,
-            exclude: self.exclude.clone(),
-            target: self.target.clone(),
-            build_flags: self.build_flags(),
-            ..Selection::default()
-        }
-    }
-
-    fn build_flags(&self) -> Vec<String> {
-        let on = [
-            ("all-features", self.all_features),
-            ("no-default-features", self.no_default_features),
-            ("release", self.release),
-            ("locked", self.locked),
-            ("offline", self.offline),
-            ("frozen", self.frozen),
-        ];
-        [
-            valued("features", &self.features),
-            valued("profile", &self.profile),
-            switches(on),
-        ]
-        .concat()
-    }
-}
-
-impl TargetFlags {
-    fn words(&self) -> Vec<String> {
-        let on = [
-            ("lib", self.lib),
-            ("bins", self.bins),
-            ("tests", self.tests),
-            ("examples", self.examples),
-            ("benches", self.benches),
-            ("all-targets", self.all_targets),
-            ("doc", self.doc),
-        ];
-        [
-            valued("bin", &self.bin),
-            valued("test", &self.test),
-            switches(on),
-        ]
-        .concat()
     }
 }
 
@@ -421,21 +272,6 @@ impl Storing {
             |out| project.folder.join(out),
         )
     }
-}
-
-fn valued(name: &str, values: impl IntoIterator<Item = impl std::fmt::Display>) -> Vec<String> {
-    values
-        .into_iter()
-        .map(|value| format!("--{name}={value}"))
-        .collect()
-}
-
-fn switches<const N: usize>(flags: [(&str, bool); N]) -> Vec<String> {
-    flags
-        .into_iter()
-        .filter(|(_, on)| *on)
-        .map(|(name, _)| format!("--{name}"))
-        .collect()
 }
 
 #[cfg(test)]

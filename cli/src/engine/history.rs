@@ -4,7 +4,7 @@
 
 use super::Engine;
 use mergelens_coverage_data::{Outcome, Place, Run, SourceText, StoreError, Stored};
-use mergelens_harness::process::{self, Limits};
+
 use std::collections::BTreeSet;
 use std::process::Command;
 
@@ -28,19 +28,10 @@ pub(super) fn remember_if_green(engine: &Engine, run: &Run) -> Result<(), StoreE
 /// Among the files that failing tests ran; none outside a git repository with a commit.
 pub(super) fn changed_lines(engine: &Engine, run: &Run) -> Option<Vec<Place>> {
     let git = |arguments: &[&str]| {
-        let mut command = Command::new("git");
-        let finished = process::run(
-            command
-                .args(arguments)
-                .current_dir(&engine.workshop.project().root),
-            b"",
-            &Limits::default(),
-        )
-        .ok()?;
-        finished
-            .exit
-            .success()
-            .then(|| finished.stdout.text().into_owned())
+        let root = &engine.workshop.project().root;
+        let answer =
+            crate::git::output(Command::new("git").args(arguments).current_dir(root), b"").ok()?;
+        Some(String::from_utf8_lossy(&answer).into_owned())
     };
     let failed = run
         .tests

@@ -53,7 +53,12 @@ pub(crate) fn run(engine: &Engine, shard: Option<Shard>, depth: &Depth) -> anyho
         shard,
     )?);
     if !interrupted() && draft.run.count(Outcome::Failed) > 0 {
-        unless_interrupted(draft.deepen(engine, depth))?;
+        // The spectrum is still worth having.
+        if let Err(error) = unless_interrupted(draft.deepen(engine, depth)) {
+            engine.console.warn(format!(
+                "the ranking lacks further evidence, since gathering it failed: {error:#}"
+            ));
+        }
     }
     if depth.history && shard.is_none() {
         history::remember_if_green(engine, &draft.run)?;

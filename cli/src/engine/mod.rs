@@ -6,6 +6,7 @@
 
 pub(crate) mod baseline;
 mod bench;
+mod cargo_flags;
 mod cargo_tests;
 mod choice;
 mod elements;
@@ -24,7 +25,8 @@ use crate::console::Console;
 use anyhow::Context;
 pub(crate) use bench::{Bench, Job, Ran, Runner, Tests};
 use camino::Utf8PathBuf;
-pub(crate) use choice::{CallFlags, CargoFlags, Choice, Storing};
+pub(crate) use cargo_flags::CargoFlags;
+pub(crate) use choice::{CallFlags, Choice, Storing};
 use mergelens_coverage_data::{Edit, Origin, Place};
 use mergelens_harness::process::{Limits, interrupted};
 use mergelens_harness::{Adapter, Call, Project, Rewritten, Workshop};

@@ -9,8 +9,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, ensure};
-use mergelens_harness::process::{self, Limits};
+use crate::git::output;
+use anyhow::Context;
 
 /// Settings that would run the user's hooks, or tie our index to the repository's.
 const OVERRIDES: &[&str] = &[
@@ -49,23 +49,6 @@ pub(super) struct Repository {
     objects: PathBuf,
     index: PathBuf,
     scratch: PathBuf,
-}
-
-fn output(git: &mut Command, input: &[u8]) -> anyhow::Result<Vec<u8>> {
-    let finished = process::run(
-        git,
-        input,
-        &Limits {
-            output: usize::MAX,
-            ..Limits::default()
-        },
-    )?;
-    ensure!(
-        finished.exit.success(),
-        "git says: {}",
-        finished.stderr.text().trim()
-    );
-    Ok(finished.stdout.bytes)
 }
 
 fn path_of(bytes: &[u8]) -> PathBuf {

@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use diffy::Line;
 use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
-use mergelens_harness::process::{self, Limits};
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::process::Command;
@@ -37,20 +37,8 @@ impl Changed {
                 .args(["-c", "diff.autoRefreshIndex=false"])
                 .args(arguments)
                 .current_dir(root);
-            let finished = process::run(
-                &mut command,
-                b"",
-                &Limits {
-                    output: usize::MAX,
-                    ..Limits::default()
-                },
-            )?;
-            ensure!(
-                finished.exit.success(),
-                "cannot compare with `{revision}`; git says: {}",
-                finished.stderr.text().lines().next().unwrap_or_default()
-            );
-            Ok(finished.stdout.bytes)
+            crate::git::output(&mut command, b"")
+                .with_context(|| format!("cannot compare with `{revision}`"))
         };
         let base =
             String::from_utf8_lossy(&git(&["merge-base", "--end-of-options", revision, "HEAD"])?)
