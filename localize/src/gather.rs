@@ -23,6 +23,7 @@ const FAILING_ALLOWANCE: f64 = 2000.0;
 const PASSING_ALLOWANCE: f64 = 1200.0;
 const SWITCHING_ALLOWANCE: f64 = 400.0;
 /// What one mutant may spend on passing tests if it changed a failure, fixed some, or fixed a whole group.
+/// A test that alone costs more than that is passed over.
 const PER_MUTANT: [f64; 3] = [4.0, 20.0, 300.0];
 /// Once a mutant has broken this many passing tests, its rate is known well enough.
 const ENOUGH_BROKEN: usize = 3;
@@ -302,9 +303,13 @@ impl<L: Lab> Experiments<'_, L> {
                 queue.push((
                     promise,
                     *candidate,
-                    affordable(runnable.iter().copied(), PER_MUTANT[promise], |&test| {
-                        self.cost(test)
-                    }),
+                    affordable(
+                        runnable.iter().copied().filter(|&test| {
+                            self.cost(test) <= PER_MUTANT[promise].max(PER_MUTANT[1])
+                        }),
+                        PER_MUTANT[promise],
+                        |&test| self.cost(test),
+                    ),
                     trial,
                 ));
             }
