@@ -13,7 +13,7 @@ use regex::bytes::{Captures, Regex};
 use super::files::Layout;
 
 static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{([1-9][0-9]?)?\}").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"\$?\{([1-9][0-9]?)?\}").expect("the pattern is valid"));
 /// A name in a line of shell, with what marks it as a file to be written.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(>\s*|-o\s+)?(?:\./)?([\w.+-]+)(?:/[\w./+-]*)?").expect("the pattern is valid")
@@ -52,15 +52,12 @@ impl CommandLine {
             let is_code = has_whole_placeholder && bytes.iter().any(u8::is_ascii_whitespace);
             let found: Vec<_> = PLACEHOLDER
                 .captures_iter(bytes)
-                .filter(|_| !is_code)
+                .filter_map(|found| meant(&found, count).filter(|_| !is_code))
                 .collect();
-            if let Some(beyond) = found
-                .iter()
-                .find(|found| meant(found, count).iter().any(|&input| input >= count))
-            {
+            if is_placeholder(word) && found.is_empty() {
                 bail!(
                     "the command has {}, but the inputs only go up to {{{count}}}",
-                    beyond[0].escape_ascii()
+                    word.display()
                 );
             }
             let is_output = position > 0
@@ -76,7 +73,7 @@ impl CommandLine {
                 .filter(|_| position > 0 || as_path.is_some());
             let input = input.and_then(|path| layout.input_at(&path));
             words.push(match (input, as_path) {
-                _ if is_placeholder(word) => Word::Inputs(meant(&found[0], count)),
+                _ if is_placeholder(word) => Word::Inputs(found[0].clone()),
                 _ if !found.is_empty() => Word::Template(bytes.to_vec()),
                 _ if is_output => Word::Literal(word.clone()),
                 (Some(input), _) => Word::Inputs(vec![input]),
@@ -174,7 +171,10 @@ impl CommandLine {
                 }
                 Word::Template(text) => {
                     let filled = PLACEHOLDER.replace_all(text, |found: &Captures| {
-                        meant(found, paths.len())
+                        let Some(inputs) = meant(found, paths.len()) else {
+                            return found[0].to_vec();
+                        };
+                        inputs
                             .iter()
                             .map(|&input| paths[input].as_bytes())
                             .collect::<Vec<_>>()
@@ -206,15 +206,20 @@ impl CommandLine {
     }
 }
 
-/// The inputs that a placeholder stands for: `{}` for all, `{2}` for the second.
-fn meant(placeholder: &Captures, count: usize) -> Vec<usize> {
+/// The inputs that a placeholder stands for: `{}` for all, `{2}` for the second. None for what only
+/// looks like one, as the shell's `${1}` and the `{9}` of a regular expression do.
+fn meant(placeholder: &Captures, count: usize) -> Option<Vec<usize>> {
     let number = placeholder.get(1).and_then(|digits| {
         str::from_utf8(digits.as_bytes())
             .ok()?
             .parse::<usize>()
             .ok()
     });
-    number.map_or_else(|| (0..count).collect(), |number| vec![number - 1])
+    match number {
+        _ if placeholder[0].starts_with(b"$") => None,
+        Some(number) => (number <= count).then(|| vec![number - 1]),
+        None => Some((0..count).collect()),
+    }
 }
 
 /// A bare word may name a file by chance, and so may `.`, which is also jq's simplest filter.

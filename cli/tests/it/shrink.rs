@@ -60,6 +60,7 @@ fn the_candidate_goes_by_stdin_by_name_or_inside_a_line_of_shell() {
         "cat > copy; sh program.sh copy",
         "sh ./program.sh in.txt",
         "sh program.sh {}",
+        "f() { sh program.sh ${1}; }; echo a{2} > /dev/null; f {1}",
     ] {
         localize(&folder, "shrink in.txt --output out --by lines", shell)
             .exits(0)
@@ -163,7 +164,7 @@ fn bad_input_is_explained_and_nothing_is_written() {
             "false",
             "an empty input still fails",
         ),
-        ("shrink in.txt --output out", "cat {2}", "only go up to {1}"),
+        ("shrink in.txt --output out", "{2}", "only go up to {1}"),
         (
             "shrink in.txt --output ./in.txt",
             "false",

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use mergelens_instrument::Source;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -14,48 +14,23 @@ use super::{Level, Shell};
 const LARGEST: usize = 2 << 20;
 /// Finding an expression's span takes time in proportion to its size, so shells come late.
 const LARGEST_FOR_SHELLS: usize = 64 << 10;
-/// The parser recurses at most once for each token of a chain; see [`is_shallow`].
-const LONGEST_CHAIN: usize = 4000;
-const STACK: usize = 512 << 20;
+/// The parser recurses as deep as the code is nested. Stack that is never touched costs nothing.
+const STACK: usize = 256 << 20;
 
-/// A parsed file, which can tell where its nodes are.
-pub(super) struct Parsed<'a> {
-    pub(super) file: &'a syn::File,
-    /// The length of the byte order mark and shebang, which spans do not count.
-    skipped: usize,
-}
-
-impl Parsed<'_> {
-    pub(super) fn range(&self, node: &dyn Spanned) -> Range<usize> {
-        let range = node.span().byte_range();
-        range.start + self.skipped..range.end + self.skipped
-    }
+pub(super) fn range(node: &dyn Spanned) -> Range<usize> {
+    node.span().byte_range()
 }
 
 /// Parses on a thread of its own, for its stack, and because spans hold the text until their
 /// thread ends. `None` if the text is not Rust, or too large or deep.
 pub(super) fn with_parsed<T: Send>(
     text: &[u8],
-    read: impl FnOnce(&Parsed) -> T + Send,
+    read: impl FnOnce(&syn::File) -> T + Send,
 ) -> Option<T> {
-    let source = str::from_utf8(super::without_bom(text))
+    let text = str::from_utf8(text)
         .ok()
-        .filter(|source| source.len() <= LARGEST)?;
-    let has_shebang = source
-        .strip_prefix("#!")
-        .is_some_and(|rest| !rest.trim_start().starts_with('['));
-    let source = if has_shebang {
-        &source[source.find('\n')?..]
-    } else {
-        source
-    };
-    let parse = || {
-        let tokens: TokenStream = source.parse().ok().filter(is_shallow)?;
-        Some(read(&Parsed {
-            file: &syn::parse2(tokens).ok()?,
-            skipped: text.len() - source.len(),
-        }))
-    };
+        .filter(|text| text.len() <= LARGEST)?;
+    let parse = || Some(read(Source::parse(text).ok()?.syntax()));
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .stack_size(STACK)
@@ -67,51 +42,15 @@ pub(super) fn with_parsed<T: Send>(
     })
 }
 
-/// Bounds the depth of the tree without building it: by the number of tokens since the start of
-/// the statement or list item, summed over the groups around them.
-fn is_shallow(tokens: &TokenStream) -> bool {
-    let mut pending = vec![(tokens.clone(), 0)];
-    while let Some((tokens, base)) = pending.pop() {
-        // In `A<B, A<B, ..` and `|a, b| |a, b| ..` a comma ends nothing.
-        let (mut chain, mut commas_nest, mut after_braces) = (base, false, false);
-        for token in tokens {
-            let ends_chain = match &token {
-                TokenTree::Punct(punct) => {
-                    commas_nest |= matches!(punct.as_char(), '<' | '|');
-                    punct.as_char() == ';' || (punct.as_char() == ',' && !commas_nest)
-                }
-                TokenTree::Ident(word) => after_braces && word != "else" && word != "as",
-                _ => false,
-            };
-            if ends_chain {
-                (chain, commas_nest) = (base, false);
-            }
-            // Attributes come in long rows, a doc comment's lines among them, and do not nest.
-            let in_attribute = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '#');
-            chain += usize::from(!in_attribute);
-            after_braces =
-                matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-            if chain > LONGEST_CHAIN {
-                return false;
-            }
-            if let TokenTree::Group(group) = token {
-                pending.push((group.stream(), chain));
-            }
-        }
-    }
-    true
-}
-
 pub(super) fn nodes(text: &[u8], level: &mut Level) {
     let wanted = level.depth;
-    let found = with_parsed(text, |parsed| {
+    let found = with_parsed(text, |file| {
         let mut nodes = Nodes {
-            parsed,
             wanted,
             depth: 0,
             found: Vec::new(),
         };
-        nodes.visit_file(parsed.file);
+        nodes.visit_file(file);
         nodes.found
     });
     let mut found = found.unwrap_or_default();
@@ -127,17 +66,16 @@ pub(super) fn nodes(text: &[u8], level: &mut Level) {
 }
 
 /// Finds the nodes that `wanted` others enclose.
-struct Nodes<'a> {
-    parsed: &'a Parsed<'a>,
+struct Nodes {
     wanted: usize,
     depth: usize,
     found: Vec<Range<usize>>,
 }
 
-impl Nodes<'_> {
+impl Nodes {
     fn node(&mut self, node: &dyn Spanned, inside: impl FnOnce(&mut Self)) {
         if self.depth == self.wanted {
-            self.found.push(self.parsed.range(node));
+            self.found.push(range(node));
         } else {
             self.depth += 1;
             inside(self);
@@ -165,7 +103,7 @@ macro_rules! whole_nodes {
     )*};
 }
 
-impl<'ast> Visit<'ast> for Nodes<'_> {
+impl<'ast> Visit<'ast> for Nodes {
     whole_nodes! {
         visit_arm: Arm,
         visit_attribute: Attribute,
@@ -230,35 +168,31 @@ pub(super) fn shells(text: &[u8]) -> Vec<Shell> {
     if text.len() > LARGEST_FOR_SHELLS {
         return Vec::new();
     }
-    let found = with_parsed(text, |parsed| {
-        let mut shells = Shells {
-            parsed,
-            found: Vec::new(),
-        };
-        shells.visit_file(parsed.file);
+    let found = with_parsed(text, |file| {
+        let mut shells = Shells { found: Vec::new() };
+        shells.visit_file(file);
         shells.found
     });
     found.unwrap_or_default()
 }
 
-struct Shells<'a> {
-    parsed: &'a Parsed<'a>,
+struct Shells {
     found: Vec<Shell>,
 }
 
-impl Shells<'_> {
+impl Shells {
     fn around(&mut self, whole: &dyn Spanned, part: Range<usize>) {
-        let whole = self.parsed.range(whole);
+        let whole = range(whole);
         self.found
             .push(vec![whole.start..part.start, part.end..whole.end]);
     }
 
-    fn inside(&self, braces: &syn::token::Brace) -> Range<usize> {
-        self.parsed.range(&braces.span.open()).end..self.parsed.range(&braces.span.close()).start
+    fn inside(braces: &syn::token::Brace) -> Range<usize> {
+        range(&braces.span.open()).end..range(&braces.span.close()).start
     }
 }
 
-impl<'ast> Visit<'ast> for Shells<'_> {
+impl<'ast> Visit<'ast> for Shells {
     fn visit_expr(&mut self, node: &'ast Expr) {
         visit::visit_expr(self, node);
         let (parts, body): (Vec<&Expr>, _) = match node {
@@ -284,10 +218,10 @@ impl<'ast> Visit<'ast> for Shells<'_> {
             _ => return,
         };
         for part in parts {
-            self.around(node, self.parsed.range(part));
+            self.around(node, range(part));
         }
         if let Some(body) = body {
-            self.around(node, self.inside(&body.brace_token));
+            self.around(node, Self::inside(&body.brace_token));
         }
     }
 
@@ -297,17 +231,14 @@ impl<'ast> Visit<'ast> for Shells<'_> {
             init: Some(init), ..
         }) = node
         {
-            self.around(
-                node,
-                self.parsed.range(&init.expr).start..self.parsed.range(node).end,
-            );
+            self.around(node, range(&init.expr).start..range(node).end);
         }
     }
 
     fn visit_item_mod(&mut self, node: &'ast syn::ItemMod) {
         visit::visit_item_mod(self, node);
         if let Some((braces, _)) = &node.content {
-            self.around(node, self.inside(braces));
+            self.around(node, Self::inside(braces));
         }
     }
 }

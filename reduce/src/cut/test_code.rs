@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::path::Path;
 
+use mergelens_instrument::syntax::is_test;
+use syn::Item;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Item, Meta};
 
 use super::Grain;
-use super::rust::{Parsed, with_parsed};
+use super::rust::{range, with_parsed};
 use crate::Selection;
 
 const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "testdata"];
@@ -51,7 +52,8 @@ fn is_test_module(module: &Path, read: impl Fn(&Path) -> Option<Vec<u8>>) -> boo
     ) else {
         return false;
     };
-    let declares = |item: &Item| matches!(item, Item::Mod(m) if m.ident == name && m.attrs.iter().any(marks_test));
+    let declares =
+        |item: &Item| matches!(item, Item::Mod(m) if m.ident == name && is_test(&m.attrs));
     [
         folder.with_extension("rs"),
         folder.join("mod.rs"),
@@ -60,45 +62,17 @@ fn is_test_module(module: &Path, read: impl Fn(&Path) -> Option<Vec<u8>>) -> boo
     ]
     .iter()
     .filter_map(|parent| read(parent))
-    .any(|text| with_parsed(&text, |parsed| parsed.file.items.iter().any(declares)) == Some(true))
-}
-
-/// `#[test]`, `#[tokio::test]`, `#[cfg(test)]`, `#[cfg(all(test, unix))]` and the like.
-fn marks_test(attribute: &Attribute) -> bool {
-    let name = attribute
-        .path()
-        .segments
-        .last()
-        .map(|segment| segment.ident.to_string())
-        .unwrap_or_default();
-    match &*name {
-        "cfg" => attribute
-            .parse_args()
-            .is_ok_and(|condition| needs_test(&condition)),
-        _ => ["test", "rstest", "test_case"].contains(&&*name),
-    }
-}
-
-fn needs_test(condition: &Meta) -> bool {
-    match condition {
-        Meta::List(list) if list.path.is_ident("all") => list
-            .parse_args_with(syn::punctuated::Punctuated::<Meta, syn::Token![,]>::parse_terminated)
-            .is_ok_and(|conditions| conditions.iter().any(needs_test)),
-        other => other.path().is_ident("test"),
-    }
+    .any(|text| with_parsed(&text, |file| file.items.iter().any(declares)) == Some(true))
 }
 
 /// The bytes of a Rust file that are test items, and with `doctests` the examples in doc comments.
 pub(super) fn regions(text: &[u8], doctests: bool) -> Selection {
-    let items = with_parsed(text, |parsed| {
-        let mut items = TestItems {
-            parsed,
-            found: Vec::new(),
-        };
-        if parsed.file.attrs.iter().any(marks_test) {
+    let items = with_parsed(text, |file| {
+        let mut items = TestItems { found: Vec::new() };
+        if is_test(&file.attrs) {
             items.found.push(0..text.len());
         }
-        items.visit_file(parsed.file);
+        items.visit_file(file);
         items.found
     });
     let mut found = items.unwrap_or_default();
@@ -118,8 +92,7 @@ pub(super) fn regions(text: &[u8], doctests: bool) -> Selection {
     Selection::from_unsorted(found)
 }
 
-struct TestItems<'a> {
-    parsed: &'a Parsed<'a>,
+struct TestItems {
     found: Vec<Range<usize>>,
 }
 
@@ -127,8 +100,8 @@ struct TestItems<'a> {
 macro_rules! test_items {
     ($($method:ident: $kind:ident,)*) => {$(
         fn $method(&mut self, node: &'ast syn::$kind) {
-            if node.attrs.iter().any(marks_test) {
-                self.found.push(self.parsed.range(node));
+            if is_test(&node.attrs) {
+                self.found.push(range(node));
             } else {
                 visit::$method(self, node);
             }
@@ -136,7 +109,7 @@ macro_rules! test_items {
     )*};
 }
 
-impl<'ast> Visit<'ast> for TestItems<'_> {
+impl<'ast> Visit<'ast> for TestItems {
     test_items! {
         visit_impl_item_fn: ImplItemFn,
         visit_item_const: ItemConst,
