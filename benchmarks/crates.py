@@ -54,7 +54,7 @@ LEAST_SHARE = 0.98
 MOST_TIME = 1.5
 
 BENCHES = re.compile(
-    r"^\[(\[bench\]|dev-dependencies\.(criterion|divan))\]\n(?:[^\[\n].*\n|\n)*", re.MULTILINE
+    r"^\[(\[bench\]|.*dev-dependencies\.(criterion|divan))\]\n(?:[^\[\n].*\n|\n)*", re.MULTILINE
 )
 SUMMARY = re.compile(r"^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored", re.MULTILINE)
 TEST_MARK = re.compile(r"(\s*)#\[(cfg\((all\()?test\b.*|(\w+::)?test\b.*)\]")
