@@ -13,6 +13,10 @@ pub(crate) trait Program: clap::Parser {
     fn printing(&self) -> &Printing;
     fn run(self, console: &Console) -> anyhow::Result<Status>;
 
+    fn from_arguments(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        Self::try_parse_from(arguments)
+    }
+
     /// If not, the command is spared the cost of process control, and Ctrl-C simply ends it.
     fn starts_processes(&self) -> bool {
         true
@@ -31,8 +35,8 @@ pub(crate) fn main<P: Program>() -> ExitCode {
     if let Some(status) = mergelens_harness::run_if_called_by_cargo() {
         return status;
     }
-    let arguments = arguments(P::command().get_name());
-    let program = match P::try_parse_from(&arguments) {
+    let arguments = arguments();
+    let program = match P::from_arguments(&arguments) {
         Ok(program) => program,
         Err(error) => {
             let _ = error.print();
@@ -71,14 +75,13 @@ pub(crate) fn main<P: Program>() -> ExitCode {
 }
 
 /// `cargo localize ...` runs `cargo-localize localize ...`; this drops the extra word.
-fn arguments(name: &str) -> Vec<OsString> {
+fn arguments() -> Vec<OsString> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let by_cargo = arguments.first().is_some_and(|program| {
-        program
+    if let [program, word, ..] = &arguments[..]
+        && program
             .to_string_lossy()
-            .ends_with(&format!("cargo-{name}"))
-    });
-    if by_cargo && arguments.get(1).is_some_and(|word| word == name) {
+            .ends_with(&format!("cargo-{}", word.display()))
+    {
         arguments.remove(1);
     }
     arguments

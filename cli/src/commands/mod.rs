@@ -21,7 +21,7 @@ use crate::exit::Status;
 use crate::flags::Printing;
 use crate::settings;
 use crate::start::Program;
-use clap::CommandFactory;
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 pub(crate) use mutate::Mutate;
 pub(crate) use scenario::read_settings;
 use std::ffi::OsString;
@@ -82,6 +82,19 @@ impl Command {
 impl Program for Localize {
     fn printing(&self) -> &Printing {
         &self.printing
+    }
+
+    /// Git starts `merge` once for each file, and describing all the other commands to clap takes
+    /// longer than most merges. Help and errors still come from the full description.
+    fn from_arguments(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        if arguments.get(1).is_some_and(|word| word == "merge") {
+            let merge = merge::Merge::augment_args(clap::Command::new("merge"));
+            let brief = Printing::augment_args(clap::Command::new("localize")).subcommand(merge);
+            if let Ok(matches) = brief.try_get_matches_from(arguments) {
+                return Self::from_arg_matches(&matches);
+            }
+        }
+        Self::try_parse_from(arguments)
     }
 
     fn starts_processes(&self) -> bool {
