@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 
 /// How often to look for the child's end where the system cannot announce it.
 const TICK: Duration = Duration::from_millis(2);
+/// On a busy machine a time limit grows by at most this many times itself.
+const MOST_GRACE: u32 = 9;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Event {
@@ -22,6 +24,11 @@ pub(super) enum Event {
 pub(super) struct Child {
     group: Group,
     started: Instant,
+    deadline: Option<Instant>,
+    /// How much further the deadline may still be moved.
+    grace: Duration,
+    /// The child's wait for a core, as far as it has been made up for.
+    credited: Duration,
     input: Option<OwnedFd>,
     unwritten: Vec<u8>,
     written: usize,
@@ -80,6 +87,9 @@ impl Child {
         Ok(Child {
             group,
             started,
+            deadline: None,
+            grace: Duration::ZERO,
+            credited: Duration::ZERO,
             input,
             unwritten: Vec::new(),
             written: 0,
@@ -91,6 +101,24 @@ impl Child {
             taken: 0,
             limit: limits.output,
         })
+    }
+
+    /// Starts the clock.
+    pub(super) fn allow(&mut self, time: Option<Duration>) {
+        self.deadline = time.and_then(|time| Instant::now().checked_add(time));
+        self.grace = time.unwrap_or_default().saturating_mul(MOST_GRACE);
+    }
+
+    /// Moves the deadline by the time that the child was ready to run and had no core, if there was any.
+    fn make_up_for_waiting(&mut self) -> bool {
+        let owed = self
+            .group
+            .time_without_a_core()
+            .saturating_sub(self.credited)
+            .min(self.grace);
+        (self.credited, self.grace) = (self.credited + owed, self.grace - owed);
+        self.deadline = Instant::now().checked_add(owed);
+        owed > 10 * TICK
     }
 
     pub(super) fn queue(&mut self, bytes: &[u8]) {
@@ -127,11 +155,13 @@ impl Child {
     }
 
     /// Waits for more output, the child's end (by when all its output has been read) or the deadline.
-    pub(super) fn wait(&mut self, deadline: Option<Instant>) -> Result<Event, ProcessError> {
+    pub(super) fn wait(&mut self) -> Result<Event, ProcessError> {
         self.forget_taken();
         loop {
             self.write()?;
-            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            let left = self
+                .deadline
+                .map(|deadline| deadline.saturating_duration_since(Instant::now()));
             self.poll(left)?;
             if interrupted() {
                 return Err(ProcessError::Interrupted);
@@ -141,7 +171,7 @@ impl Child {
                 self.read_the_rest()?;
                 return Ok(Event::Ended);
             }
-            if left == Some(Duration::ZERO) {
+            if left == Some(Duration::ZERO) && !self.make_up_for_waiting() {
                 return Ok(Event::Deadline);
             }
             if self.streams[0].read(self.limit)? | self.streams[1].read(self.limit)? {

@@ -19,7 +19,7 @@ mod system;
 use child::{Child, Event};
 pub use output::Output;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fmt, io};
 pub(crate) use system::{FileWatcher, LimitWhen, shared_memory};
 pub use system::{Supervisor, interrupted, supervise};
@@ -27,7 +27,8 @@ pub use system::{Supervisor, interrupted, supervise};
 /// What a child may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// Wall time for the run, or for each answer of a [`Server`].
+    /// Wall time for the run, or for each answer of a [`Server`]. Time that the child spent waiting
+    /// for a core is given back, so that a busy machine does not pass for a hang.
     pub time: Option<Duration>,
     /// Bytes of heap and other private memory, for each process.
     pub memory: Option<u64>,
@@ -124,22 +125,16 @@ pub(crate) fn run_with(
     watch: &mut dyn FnMut(&[u8]),
 ) -> Result<Finished, ProcessError> {
     let mut child = Child::start(command, limits, when)?;
-    let deadline = deadline(limits);
+    child.allow(limits.time);
     child.queue(input);
     child.close_input_when_written();
     loop {
-        match child.wait(deadline)? {
+        match child.wait()? {
             Event::Output => watch(child.stderr()),
             Event::Ended => return child.finish(false),
             Event::Deadline => return child.finish(true),
         }
     }
-}
-
-fn deadline(limits: &Limits) -> Option<Instant> {
-    limits
-        .time
-        .and_then(|time| Instant::now().checked_add(time))
 }
 
 /// A long-lived child that answers requests over its standard input and output.
@@ -193,7 +188,7 @@ impl Server {
         &mut self,
         length: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<Received, ProcessError> {
-        let deadline = deadline(&self.limits);
+        self.child.allow(self.limits.time);
         let mut event = Event::Output;
         loop {
             if self.child.flooded() {
@@ -208,7 +203,7 @@ impl Server {
                     .finish(event == Event::Deadline)
                     .map(Received::Ended);
             }
-            event = self.child.wait(deadline)?;
+            event = self.child.wait()?;
         }
     }
 

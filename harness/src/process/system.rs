@@ -235,6 +235,23 @@ impl Group {
         Ok(self.reaped.is_some() || sys::waitid(WaitId::Pid(self.pid), options)?.is_some())
     }
 
+    /// The longest that any of the child's threads has spent ready to run but not running.
+    pub(super) fn time_without_a_core(&self) -> std::time::Duration {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.pid))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let waited = |thread: std::fs::DirEntry| {
+            std::fs::read_to_string(thread.path().join("schedstat"))
+                .ok()?
+                .split(' ')
+                .nth(1)?
+                .parse()
+                .ok()
+        };
+        std::time::Duration::from_nanos(threads.filter_map(waited).max().unwrap_or(0))
+    }
+
     /// How much a child that has failed, and is not yet reaped, wrote in all.
     pub(super) fn bytes_written_if_failed(&self) -> Option<u64> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
