@@ -41,14 +41,15 @@ def cost(work: Path) -> None:
     for events in (100, 1_000, 10_000):
         settings = work / "settings.toml"
         settings.write_text(f'events = {events}\ncollaborators = 3\npull_phase = "drawn"\n')
-        count = 30_000 // events
-        ran = passing(f"--sample={count}", "--config", settings)
-        rows.append([f"{count} generated, of {events:,} events", f"{ran.cpu / 0.03:.0f}"])
+        # The first scenarios cost more, being each the best of several, so they are subtracted.
+        count = 40_000 // events
+        few, more = (passing(f"--sample={n}", "--config", settings) for n in (count, 2 * count))
+        rows.append([f"generated, of {events:,} events", f"{(more.cpu - few.cpu) / 0.04:.0f}"])
     for gap, name in ((1_000, "a second"), (YEAR, "a year")):
         script = work / "edits.acdate"
         edits = (f"C{n % 3 + 1}.edit(S1).moveMouseOff()#at({n * gap});" for n in range(30_000))
         script.write_text("stimuli:\n" + "\n".join(edits))
-        rows.append([f"1 script, of 30,000 edits {name} apart", f"{passing(script).cpu / 0.03:.0f}"])
+        rows.append([f"30,000 edits, {name} apart", f"{passing(script).cpu / 0.03:.0f}"])
     print_table(["Scenarios", "CPU µs for each event"], rows)
 
 

@@ -29,6 +29,7 @@ fn the_examples_pass_and_their_views_are_current() {
     folder
         .localize(&["scenario", "draw", EXAMPLES, "--out", "."])
         .exits(0);
+    std::fs::remove_file(folder.path("index.html")).unwrap();
     for entry in std::fs::read_dir(folder.path(".")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         assert!(
@@ -205,6 +206,54 @@ fn bad_input_is_refused_with_its_place() {
         .exits(1)
         .complains("bad.toml: `pull_rate`");
     assert!(!folder.path("all").exists());
+}
+
+#[test]
+fn an_editor_in_a_library_is_called_shrunk_and_ranked() {
+    const EDITOR: &str = r##"pub fn editor() -> impl FnMut(&str) -> String {
+    |request| {
+        assert!(!request.contains("negotiate"), "no messages");
+        r#"{"reports": []}"#.to_owned()
+    }
+}
+"##;
+    let folder = Folder::new();
+    let manifest = "[package]\nname = 'mute'\nedition = '2021'\n[workspace]\n";
+    folder
+        .write("Cargo.toml", manifest)
+        .write("src/lib.rs", EDITOR)
+        .write("settings.toml", "events = 2");
+    folder
+        .localize(&["run", "--suite=collab"])
+        .exits(1)
+        .complains("--call 'mute::editor()'");
+    let flags = [
+        "--sample=20",
+        "--config=settings.toml",
+        "--call=mute::editor()",
+    ];
+    folder
+        .localize(&[&["scenario", "run"], &flags[..]].concat())
+        .exits(2)
+        .prints(r#"to {"op":"negotiate""#)
+        .prints("no messages");
+    let run = ["run", "--suite=collab", "--formula=ochiai", "--format=json"];
+    let report = json(
+        &folder
+            .localize(&[&run, &flags[..]].concat())
+            .exits(2)
+            .stdout,
+    );
+    let group = &report["groups"][0];
+    assert_eq!(group["signature"], "error at src/lib.rs:3");
+    assert_eq!(
+        group["example"]["stimuli"]
+            .as_str()
+            .unwrap()
+            .lines()
+            .count(),
+        1
+    );
 }
 
 #[test]

@@ -74,7 +74,9 @@ impl Results {
             let first = &group.examples[0];
             let (script, verdict) = shrink(&first.script, *reason)?;
             let name = format!("{}, shrunk", first.name);
-            group.shrunk = Some(Example {
+            // Where it is the script that is wrong, no candidate fails.
+            let is_new = script != first.script;
+            group.shrunk = is_new.then_some(Example {
                 name,
                 script,
                 verdict,

@@ -5,7 +5,9 @@ mod derive;
 mod parse;
 mod print;
 mod prose;
+mod reader;
 mod statements;
+mod sums;
 mod times;
 mod tokens;
 

@@ -17,7 +17,7 @@ use crate::exit::check_interrupt;
 const EXTENSION: &str = "acdate";
 
 /// The largest script or settings file.
-const MAX_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 /// Reads UTF-8, or the UTF-16 that some Windows editors save.
 fn read_text(path: &Path) -> anyhow::Result<String> {

@@ -1,14 +1,15 @@
 //! Makes up one scenario: a chain of atomic ones, each chosen by looking at the model.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
+mod dice;
+mod timing;
 
 use crate::factors::{Level, Levels};
 use crate::model::World;
-use crate::parameters::{Parameters, interval};
-use crate::plan::{Act, Manner, Plan, Stimulus};
-use crate::settings::{PullPhases, Settings, for_client};
-use crate::words::{Actor, Choice, Client, Resolution, Section, Site, StaleEdit, Step, Time};
+use crate::plan::{Act, Plan, Stimulus};
+use crate::settings::Settings;
+use crate::words::{Actor, Choice, Client, Section, Site, Step, Time};
+pub(crate) use dice::Dice;
+use dice::parameters;
 
 const EDITS: Levels = Levels::of(&[Level::MoveMouse, Level::MoveMouseOff]);
 const ANSWERS: Levels = Levels::of(&[Level::Accept, Level::Reject, Level::Pend, Level::Negotiate]);
@@ -27,35 +28,6 @@ const TROUBLES: Levels = Levels::of(&[
     Level::UpdateFailed,
     Level::ServerCheckFailed,
 ]);
-
-/// Seeded randomness that does not change with the version of a library.
-pub(crate) struct Dice(ChaCha8Rng);
-
-impl Dice {
-    pub(crate) fn new(seed: u64, stream: u64) -> Self {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        rng.set_stream(stream);
-        Self(rng)
-    }
-
-    /// Both ends are included.
-    fn between(&mut self, least: u64, most: u64) -> u64 {
-        least + self.0.next_u64() % (most - least + 1)
-    }
-
-    fn percent(&mut self, chance: u64) -> bool {
-        self.between(1, 100) <= chance
-    }
-
-    pub(crate) fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
-        let last = items.len().checked_sub(1)?;
-        items.get(self.between(0, last as u64) as usize)
-    }
-
-    fn one_of<T: Copy>(&mut self, items: &[T]) -> T {
-        *self.pick(items).expect("there is something to choose from")
-    }
-}
 
 pub(crate) struct Draft {
     pub(crate) plan: Plan,
@@ -111,60 +83,6 @@ pub(crate) fn compose(settings: &Settings, wanted: Levels, dice: &mut Dice) -> D
         }
     }
     unreachable!("the attempts have no end")
-}
-
-fn parameters(settings: &Settings, dice: &mut Dice) -> Parameters {
-    // Small groups meet in more ways for each event, so they come more often.
-    let (fewest, most) = settings.collaborators;
-    let count = (0..3)
-        .map(|_| dice.between(fewest, most))
-        .min()
-        .unwrap_or(fewest) as usize;
-    let mut rules = settings.rules;
-    let mut pull_rates: Vec<f64> = (0..count)
-        .map(|index| for_client(&settings.pull_rates, index))
-        .collect();
-    if settings.vary && dice.percent(50) {
-        rules.push_time = dice.one_of(&[0, 5, 20, 70]);
-        rules.transfer_time = dice.between(1, 300);
-        rules.processing_time = dice.one_of(&[0, 3, 30]);
-        rules.pull_time = dice.one_of(&[0, 15, 40, 600]);
-        rules.stale_edit = dice.one_of(StaleEdit::ALL);
-        pull_rates.fill_with(|| dice.one_of(&[0.5, 2.0, 3.0, 10.0]));
-        for _ in 0..dice.between(0, 4) {
-            let pair = [dice.one_of(Choice::ALL), dice.one_of(Choice::ALL)];
-            // The one row that is impossible stays as it was.
-            rules.policy.set(pair, dice.one_of(Resolution::ALL)).ok();
-        }
-    }
-    let pull_phases = match &settings.pull_phases {
-        PullPhases::Open => None,
-        PullPhases::Mixed if dice.percent(25) => None,
-        PullPhases::Given(phases) => {
-            Some((0..count).map(|index| for_client(phases, index)).collect())
-        }
-        PullPhases::Mixed | PullPhases::Drawn => {
-            // Clients that pull at the same instant are a case of their own.
-            let together = dice.percent(10);
-            Some(
-                pull_rates
-                    .iter()
-                    .map(|rate| {
-                        if together {
-                            0
-                        } else {
-                            dice.between(0, interval(*rate) - 1)
-                        }
-                    })
-                    .collect(),
-            )
-        }
-    };
-    Parameters {
-        rules,
-        pull_rates,
-        pull_phases,
-    }
 }
 
 struct Composer<'a> {
@@ -447,133 +365,6 @@ impl Composer<'_> {
             self.world.earliest() + self.pause()
         };
         self.add(time, Act::Start(actor));
-    }
-
-    /// While the last push is still under way, or just as it arrives.
-    fn soon(&mut self) -> Time {
-        let window = self.world.parameters.rules.window();
-        let any = self.dice.between(0, 2 * window);
-        self.world.earliest() + self.dice.one_of(&[0, window, any, any])
-    }
-
-    /// Up to a little more than the time that a lone vote takes to show.
-    fn pause(&mut self) -> Time {
-        let parameters = self.world.parameters;
-        let round = parameters.rules.window()
-            + parameters.rules.pull_time
-            + parameters.interval(parameters.slowest());
-        self.dice.between(1, 2 * round)
-    }
-
-    /// The earliest and the latest end of the region of the last push on `section`.
-    fn region_end(&self, client: Client, section: Section) -> Option<(Time, Time)> {
-        let (_, pushed) = self.last_edits[usize::from(section.0 - 1)]?;
-        let parameters = self.world.parameters;
-        let (first, last) = parameters.next_pull(client, pushed + parameters.rules.window());
-        Some((
-            first + parameters.rules.pull_time,
-            last + parameters.rules.pull_time,
-        ))
-    }
-
-    /// Aims at an instant where an outcome changes, give or take a millisecond, or else anywhere.
-    fn time_for(&mut self, client: Client, section: Section) -> Time {
-        let (parameters, earliest) = (self.world.parameters, self.world.earliest());
-        let window = parameters.rules.window();
-        let mut edges = Vec::new();
-        if let Some((first, last)) = self.region_end(client, section) {
-            edges.extend([first, first, last]);
-        }
-        match self.stimuli.last() {
-            // The last instant at which this vote still crosses that one.
-            Some(Stimulus {
-                act: Act::Choose { .. },
-                time,
-                ..
-            }) => edges.extend([time + window + parameters.interval(client); 4]),
-            Some(last) => edges.push(last.time),
-            None => {}
-        }
-        // The push arrives just as somebody pulls.
-        let puller = self.any_client();
-        edges.push(parameters.next_pull(puller, earliest + window).0 - window);
-        edges.retain(|edge| *edge >= earliest);
-        match self.dice.pick(&edges) {
-            Some(edge) if !self.stimuli.is_empty() && self.dice.percent(60) => {
-                (edge + self.dice.between(0, 2)).saturating_sub(1)
-            }
-            _ if self.dice.percent(40) => self.soon(),
-            _ if self.dice.percent(3) => earliest + 3_600_000,
-            _ => earliest + self.pause(),
-        }
-    }
-
-    fn time_without_conflict(&mut self, client: Client, section: Section) -> Time {
-        let by_other =
-            self.last_edits[usize::from(section.0 - 1)].is_some_and(|(author, _)| author != client);
-        if !by_other {
-            return self.time_for(client, section);
-        }
-        // Wait until this client shows the last edit, and go at once or after a pause.
-        let last_text = self
-            .stimuli
-            .iter()
-            .rev()
-            .find_map(|stimulus| match &stimulus.act {
-                Act::Edit {
-                    section: edited,
-                    text,
-                    ..
-                } if *edited == section => Some(text),
-                _ => None,
-            });
-        while self
-            .world
-            .shown(client, section)
-            .and_then(|data| data.text.as_ref())
-            != last_text
-            && self.world.step()
-        {}
-        let after = self
-            .world
-            .displayed_by(client, section, Time::MAX)
-            .map_or(0, |time| time + 1);
-        after.max(self.world.earliest())
-            + if self.dice.percent(50) {
-                0
-            } else {
-                self.pause()
-            }
-    }
-
-    fn manner(&mut self, time: Time, act: &Act) -> Manner {
-        let (Some(client), Some(section)) = (act.collaborator(), act.section()) else {
-            return Manner::At;
-        };
-        match self.level(MANNERS) {
-            Some(Level::During) => {
-                let parameters = self.world.parameters;
-                let mut from = time.saturating_sub(self.pause());
-                // Under the strict rule, it is the beginning that must miss the region.
-                if parameters.rules.stale_edit == StaleEdit::Conflict
-                    && let Some(displayed) = self.world.displayed_by(client, section, time)
-                {
-                    if !self.conflicts || parameters.is_open() {
-                        from = from.max(displayed + 1);
-                    } else if self.dice.percent(50) {
-                        from = displayed + self.dice.between(0, 1);
-                    }
-                }
-                from = from.max(self.free_since[client.index()]).min(time);
-                if from == time && self.allowed.has(Level::At) {
-                    Manner::At
-                } else {
-                    Manner::During(from)
-                }
-            }
-            Some(Level::Before) => Manner::Before,
-            _ => Manner::At,
-        }
     }
 
     /// Applies `act` at `time`, or as soon after as its outcome does not depend on open phases.

@@ -1,10 +1,13 @@
 //! The settings file: timing parameters, policy and factors.
 
+mod values;
+
 use toml::{Table, Value};
 
 use crate::factors::{Level, Levels};
-use crate::parameters::{DEFAULT_PULL_RATE, MAX_DELAY, Rules, check_rate, interval};
-use crate::words::{Choice, MAX_COLLABORATORS, MAX_SECTIONS, Resolution, StaleEdit, Time, listed};
+use crate::parameters::{DEFAULT_PULL_RATE, MAX_DELAY, Rules, interval};
+use crate::words::{Choice, MAX_COLLABORATORS, MAX_SECTIONS, Resolution, StaleEdit, Time};
+use values::{one_or_more, range, rate, unknown, whole, word};
 
 /// A settings file that cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -107,7 +110,7 @@ impl Settings {
     /// The longest that a delay can be, in milliseconds.
     pub const MAX_DELAY: Time = MAX_DELAY;
     /// The most events that a scenario can be asked to have.
-    pub const MAX_EVENTS: u64 = 100_000;
+    pub const MAX_EVENTS: u64 = 10_000;
     /// The most sections.
     pub const MAX_SECTIONS: u16 = MAX_SECTIONS;
 
@@ -420,62 +423,4 @@ fn levels_of(factor: &str) -> Levels {
         .iter()
         .filter(|level| level.names().0 == factor)
         .collect()
-}
-
-fn unknown<T: ToString>(known: impl IntoIterator<Item = T>) -> String {
-    format!("there is no such setting; expected {}", listed(known, "or"))
-}
-
-fn whole(value: &Value, least: u64, most: u64) -> Result<u64, String> {
-    let number = value
-        .as_integer()
-        .and_then(|number| u64::try_from(number).ok());
-    number
-        .filter(|number| (least..=most).contains(number))
-        .ok_or_else(|| format!("expected a whole number from {least} to {most}, found {value}"))
-}
-
-fn rate(value: &Value) -> Result<f64, String> {
-    let rate = value
-        .as_float()
-        .or(value.as_integer().map(|rate| rate as f64));
-    let rate = rate.ok_or_else(|| format!("expected a number of pulls a second, found {value}"))?;
-    check_rate(rate).map(|()| rate)
-}
-
-/// `3`, or `[2, 5]` for 2 to 5.
-fn range(value: &Value, least: u64, most: u64) -> Result<(u64, u64), String> {
-    let (from, to) = match one_or_more(value)? {
-        [only] => (only, only),
-        [from, to] => (from, to),
-        _ => {
-            return Err(format!(
-                "expected a number, or [fewest, most], found {value}"
-            ));
-        }
-    };
-    let from = whole(from, least, most)?;
-    Ok((from, whole(to, from, most)?))
-}
-
-fn one_or_more(value: &Value) -> Result<&[Value], String> {
-    match value.as_array() {
-        Some(values) if values.is_empty() => Err("the list is empty".to_owned()),
-        Some(values) => Ok(values),
-        None => Ok(std::slice::from_ref(value)),
-    }
-}
-
-fn word<T>(value: &Value, words: impl Iterator<Item = (&'static str, T)>) -> Result<T, String> {
-    let mut known = Vec::new();
-    for (name, meaning) in words {
-        if value
-            .as_str()
-            .is_some_and(|text| text.trim().eq_ignore_ascii_case(name))
-        {
-            return Ok(meaning);
-        }
-        known.push(format!("\"{name}\""));
-    }
-    Err(format!("expected {}, found {value}", listed(known, "or")))
 }
