@@ -6,13 +6,14 @@
 //! that it has seen. It can take exponential time, so it stops at [`STEP_LIMIT`].
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::chunk::{Chunk, three_way};
 use crate::sequence::{Line, intern};
 use crate::text::{Merged, Triple};
 
 /// The most states that one search visits. No case of numbered lines comes near it.
-const STEP_LIMIT: usize = 100_000;
+const STEP_LIMIT: usize = 50_000;
 
 /// The files that a column takes a line from, as bits. Fuller columns come first, which finds the
 /// natural alignment early.
@@ -66,6 +67,7 @@ pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation
     if !conserves_lines(files, interned.bytes.len()) {
         return Explanation::Impossible;
     }
+    let places = [0, 1, 2].map(|file| Places::new(&files[file]));
     let goal = files.each_ref().map(|file| file.len() as u32);
     let mut seen = HashSet::new();
     // Each state on the path, with the number of moves tried from it.
@@ -86,7 +88,7 @@ pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation
             continue;
         }
         let step = Some(Move::nth(*tried)).filter(|step| result.conflicted || !step.open);
-        let next = step.and_then(|step| advance(files, state, step));
+        let next = step.and_then(|step| advance(files, &places, state, step));
         *tried += 1;
         if let Some(next) = next.filter(|next| seen.insert(*next)) {
             if seen.len() > STEP_LIMIT {
@@ -125,7 +127,12 @@ fn cells(files: &[Vec<Line>; 5], state: &State, subset: u8) -> Option<[Option<Li
     Some(cells)
 }
 
-fn advance(files: &[Vec<Line>; 5], state: &State, step: Move) -> Option<State> {
+fn advance(
+    files: &[Vec<Line>; 5],
+    places: &[Places; 3],
+    state: &State,
+    step: Move,
+) -> Option<State> {
     let cells = cells(files, state, step.subset)?;
     let mut next = *state;
     let results = if step.open {
@@ -157,15 +164,49 @@ fn advance(files: &[Vec<Line>; 5], state: &State, step: Move) -> Option<State> {
             next.gaps[side - 1] = [next.used[0], next.used[side]];
             continue;
         }
-        // A gap only grows, so one that shares a line is given up at once.
         let [in_base, in_side] = next.gaps[side - 1];
-        let holds = |file: usize, from: u32, line: Option<Line>| {
-            let gap = &files[file][from as usize..next.used[file] as usize];
-            line.is_some_and(|line| gap.contains(&line))
-        };
-        if holds(side, in_side, cells[0]) || holds(0, in_base, cells[side]) {
-            return None;
+        for (file, other, gap) in [(0, side, in_side), (side, 0, in_base)] {
+            let in_gap = |line| places[other].holds(line, gap..next.used[other]);
+            // A gap only grows, so one that shares a line is given up at once. So is one that is
+            // bound to: the file's next line would have to be matched, and has no partner left.
+            let is_doomed = |&line: &Line| {
+                in_gap(line) && !places[other].holds(line, next.used[other]..u32::MAX)
+            };
+            if cells[file].is_some_and(in_gap)
+                || files[file]
+                    .get(next.used[file] as usize)
+                    .is_some_and(is_doomed)
+            {
+                return None;
+            }
         }
     }
-    Some(next)
+    // The result's next lines can only come from the sides.
+    let is_left =
+        |&line: &Line| (1..=2).any(|side| places[side].holds(line, next.used[side]..u32::MAX));
+    (3..5)
+        .all(|file| {
+            files[file]
+                .get(next.used[file] as usize)
+                .is_none_or(is_left)
+        })
+        .then_some(next)
+}
+
+/// A file's lines with their positions, sorted, so that a step costs little even in a long gap.
+struct Places(Vec<(Line, u32)>);
+
+impl Places {
+    fn new(file: &[Line]) -> Places {
+        let mut places: Vec<_> = file.iter().copied().zip(0..).collect();
+        places.sort_unstable();
+        Places(places)
+    }
+
+    fn holds(&self, line: Line, range: Range<u32>) -> bool {
+        let first = self.0.partition_point(|&place| place < (line, range.start));
+        self.0
+            .get(first)
+            .is_some_and(|&place| place < (line, range.end))
+    }
 }

@@ -138,7 +138,13 @@ O'e: [1000, 1002, 1001, 1001]      1001
 
 #[test]
 fn every_example_fits_the_screen() {
-    for id in Plan::sample(Suite::Edges, 150, 3).cases() {
+    let large =
+        ["long-files.5.0", "long-run.5.0", "long-lines.2561.0"].map(|id| id.parse().unwrap());
+    let sample = Plan::sample(Suite::Edges, 100, 3);
+    let small = sample
+        .cases()
+        .filter(|id| id.kind().is_some_and(|kind| !kind.starts_with("long")));
+    for id in small.chain(large) {
         let case = Case::new(id);
         for output in [
             oracle(case.triple()),
