@@ -1,7 +1,7 @@
 """The table of mergers on the three merge suites, and the subject's speed against `--cmd` on git.
 
-Needs git, GNU diff3, `pip install merge3`, a JDK, and Debian's libeclipse-compare-core-java and
-libgoogle-gson-java. A merger that is missing is an error; leave it out with --only.
+Needs git, GNU diff3, `pip install merge3`, a JDK, and Debian's libeclipse-compare-core-java,
+libeclipse-osgi-java and libgoogle-gson-java. A missing merger is an error; --only leaves it out.
 """
 
 import argparse
@@ -68,9 +68,8 @@ def grave(results: list[Any]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", help="run the mergers whose name holds this")
-    parser.add_argument(
-        "--sample", default="10000", help="cases of `extended` for mergers that start a process"
-    )
+    parser.add_argument("--cmd-sample", default="5000", help="cases of `extended` for --cmd")
+    parser.add_argument("--serve-sample", default="100000", help="the same for --serve")
     parser.add_argument("--jars", type=Path, default=Path("/usr/share/java"))
     parser.add_argument("--keep", type=Path, help="a folder for each run's JSON")
     args = parser.parse_args()
@@ -78,7 +77,8 @@ def main() -> None:
     normal: dict[str, Timed] = {}
 
     def run(name: str, suite: str, flags: list[str]) -> Any:
-        sample = ["--sample", args.sample] if suite == "extended" and "--cmd" in flags else []
+        size = {"--cmd": args.cmd_sample, "--serve": args.serve_sample}.get(flags[0])
+        sample = ["--sample", size] if size and suite == "extended" else []
         command = ["suite", "--suite", suite, "--no-shrink", "--format", "json", *sample, *flags]
         done = timed([localize, *command])
         if suite == "normal":
