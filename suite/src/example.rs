@@ -89,7 +89,10 @@ impl Picture {
 
     fn listing(triple: &Triple, files: &[(&str, &[u8])]) -> Picture {
         let speller = Speller::new(triple);
-        let row = |(name, text): &(_, &[u8])| format!("{name} [{}]", listed(lines(text), &speller));
+        let row = |(name, text): &(_, &[u8])| match lines(text).count() {
+            ..=MAX_LINES => format!("{name} [{}]", listed(lines(text), &speller)),
+            count => format!("{name} {count} lines"),
+        };
         Picture::Text {
             lines: Vec::new(),
             notes: files.iter().map(row).collect(),
@@ -129,7 +132,7 @@ impl Picture {
         }
         let drawn = case
             .expected()
-            .and_then(|merged| Picture::explained(&case.triple, merged));
+            .and_then(|merged| Picture::explained(case, merged));
         drawn.unwrap_or_else(|| {
             let [base, ours, theirs] = case.triple.files();
             let mut files = vec![("A:  ", ours), ("O:  ", base), ("B:  ", theirs)];
@@ -139,7 +142,12 @@ impl Picture {
         })
     }
 
-    fn explained(triple: &Triple, merged: &Merged) -> Option<Picture> {
+    fn explained(case: &Case, merged: &Merged) -> Option<Picture> {
+        let triple = &case.triple;
+        // Real lines do not fit in cells, so a real file is better read as text.
+        if matches!(case.origin, Origin::Replayed) && triple.line_count() > MAX_LINES {
+            return None;
+        }
         match explain(triple, merged) {
             Explanation::Found(columns) => Some(Picture::Diagram(Diagram::new(&columns, triple))),
             Explanation::Impossible | Explanation::TooLarge => None,
@@ -157,7 +165,7 @@ impl Picture {
         if let Some(picture) = judge
             .merged()
             .ok()
-            .and_then(|merged| Picture::explained(triple, merged))
+            .and_then(|merged| Picture::explained(case, merged))
         {
             return picture;
         }

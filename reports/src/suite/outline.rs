@@ -2,7 +2,7 @@
 
 use super::{CloseUp, Report};
 use crate::terminal::{clipped, counted, number};
-use mergelens_suite::{Comparison, Example, Group, Part, Picture, Reason, Verdict};
+use mergelens_suite::{CaseName, Comparison, Example, Group, Part, Picture, Reason, Verdict};
 
 /// The most rows of a list of cases.
 const LISTED: usize = 20;
@@ -224,7 +224,7 @@ pub(super) fn comparison(comparison: &Comparison) -> Vec<Block> {
 fn close_up(report: &Report, close_up: &CloseUp) -> Vec<Block> {
     let drawing = |picture: &Picture, title| Block::Drawing(picture.rows(title).join("\n") + "\n");
     let oracle = Example::new(&close_up.case, &close_up.oracle);
-    vec![
+    let mut blocks = vec![
         Block::Heading(format!("{}: {}", line(&close_up.name), close_up.verdict)),
         Block::Sentence(format!(
             "A case of {}, merged by {}",
@@ -233,6 +233,13 @@ fn close_up(report: &Report, close_up: &CloseUp) -> Vec<Block> {
         )),
         drawing(&Picture::inputs(close_up.case.triple()), "inputs"),
         Block::Drawing(Example::new(&close_up.case, &close_up.output).to_string()),
-        drawing(&oracle.actual, &format!("oracle: {}", oracle.verdict)),
-    ]
+    ];
+    // For a real merge the commit says more than the oracle, which most files are too large for.
+    if matches!(close_up.name, CaseName::Generated(_)) {
+        blocks.push(drawing(
+            &oracle.actual,
+            &format!("oracle: {}", oracle.verdict),
+        ));
+    }
+    blocks
 }

@@ -159,3 +159,24 @@ fn every_example_fits_the_screen() {
         }
     }
 }
+
+#[test]
+fn a_long_real_file_is_shown_as_text_around_its_first_difference() {
+    let file = |middle: &str| {
+        (0..50)
+            .map(|line| format!("{line}\n"))
+            .collect::<String>()
+            .replace("\n30\n", middle)
+    };
+    let triple = Triple::from([file("\n30\n"), file("\nours\n"), file("\n30\n")]);
+    let case = Case::replayed(triple, file("\ncommitted\n").as_bytes());
+    let text = Example::new(&case, &ours_wins(case.triple())).to_string();
+    for part in [
+        "O:   50 lines",
+        "! ours",
+        "(lines 28 to 47 of 50)",
+        "missing: committed",
+    ] {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}

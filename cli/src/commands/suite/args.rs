@@ -10,6 +10,8 @@ use mergelens_suite::Suite;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+const CALL: &str =
+    "Judge Rust over `base`, `ours` and `theirs` (each &str) that gives Result<String, String>";
 const EXAMPLES: &str = "\
 Examples:
   localize suite --cmd -- git merge-file -p {ours} {base} {theirs}
@@ -21,7 +23,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("merger").args(["strategy", "cmd", "serve", "call", "call_bytes"]))]
 #[command(group = clap::ArgGroup::new("outside").args(["cmd", "serve"]))]
-#[command(mut_arg("call", |flag| flag.help_heading("Merger")))]
+#[command(mut_arg("call", |flag| flag.help_heading("Merger").help(CALL)))]
 #[command(mut_arg("call_bytes", |flag| flag.help_heading("Merger")))]
 #[command(mut_group("CargoFlags", |flags| flags.conflicts_with_all(["strategy", "cmd", "serve"])))]
 pub(crate) struct Args {

@@ -155,24 +155,26 @@ impl<'a> CommandRunner<'a> {
 
     /// Takes our folder out of labels and messages, so that they are the same on every run.
     fn tidied(&self, output: Output) -> Output {
-        match output {
-            Output::Conflicts(text) => {
-                let (mut tidy, mut rest) = (Vec::with_capacity(text.len()), &text[..]);
-                while let Some((&byte, after)) = rest.split_first() {
-                    rest = rest
-                        .strip_prefix(self.prefix.as_bytes())
-                        .unwrap_or_else(|| {
-                            tidy.push(byte);
-                            after
-                        });
-                }
-                Output::Conflicts(tidy)
+        let tidy = |text: Vec<u8>| {
+            let (mut tidy, mut rest) = (Vec::with_capacity(text.len()), &text[..]);
+            while let Some((&byte, after)) = rest.split_first() {
+                rest = rest
+                    .strip_prefix(self.prefix.as_bytes())
+                    .unwrap_or_else(|| {
+                        tidy.push(byte);
+                        after
+                    });
             }
+            tidy
+        };
+        match output {
+            Output::Clean(text) => Output::Clean(tidy(text)),
+            Output::Conflicts(text) => Output::Conflicts(tidy(text)),
             Output::Crash { signature, message } => crash(
                 &signature.replace(&self.prefix, ""),
                 message.replace(&self.prefix, ""),
             ),
-            other => other,
+            Output::TooLarge => Output::TooLarge,
         }
     }
 }
