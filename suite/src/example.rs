@@ -5,7 +5,7 @@ use std::fmt;
 use crate::case::{Case, Origin};
 use crate::chunk::three_way;
 use crate::diagram::{Diagram, Speller, escaped};
-use crate::explain::{Column, Explanation, explain};
+use crate::explain::{Column, plainest};
 use crate::judge::{Judge, read};
 use crate::layout::number;
 use crate::markers::{Reading, Section};
@@ -148,10 +148,10 @@ impl Picture {
         if matches!(case.origin, Origin::Replayed) && triple.line_count() > MAX_LINES {
             return None;
         }
-        match explain(triple, merged) {
-            Explanation::Found(columns) => Some(Picture::Diagram(Diagram::new(&columns, triple))),
-            Explanation::Impossible | Explanation::TooLarge => None,
-        }
+        Some(Picture::Diagram(Diagram::new(
+            &plainest(triple, merged)?,
+            triple,
+        )))
     }
 
     fn actual(case: &Case, output: &Output) -> Picture {

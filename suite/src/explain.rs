@@ -61,6 +61,27 @@ impl Move {
 }
 
 pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation<'a> {
+    search(triple, result, None)
+}
+
+/// An explanation to draw. If it is short enough to take in at a glance, it has the fewest columns.
+pub(crate) fn plainest<'a>(triple: &'a Triple, result: &'a Merged) -> Option<Vec<Column<'a>>> {
+    let Explanation::Found(mut columns) = explain(triple, result) else {
+        return None;
+    };
+    while (1..=12).contains(&columns.len())
+        && let Explanation::Found(fewer) = search(triple, result, Some(columns.len() - 1))
+    {
+        columns = fewer;
+    }
+    Some(columns)
+}
+
+fn search<'a>(
+    triple: &'a Triple,
+    result: &'a Merged,
+    most_columns: Option<usize>,
+) -> Explanation<'a> {
     let [base, ours, theirs] = triple.files();
     let interned = intern([base, ours, theirs, &result.ours, &result.theirs]);
     let files = &interned.files;
@@ -72,7 +93,7 @@ pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation
     let mut seen = HashSet::new();
     // Each state on the path, with the number of moves tried from it.
     let mut path = vec![(State::default(), 0)];
-    while let Some((state, tried)) = path.last_mut() {
+    while let (length, Some((state, tried))) = (path.len(), path.last_mut()) {
         if state.used == goal {
             path.pop();
             let columns = path.iter().map(|(state, tried)| {
@@ -83,14 +104,16 @@ pub(crate) fn explain<'a>(triple: &'a Triple, result: &'a Merged) -> Explanation
             });
             return Explanation::Found(columns.collect());
         }
-        if *tried == 2 * SUBSETS.len() {
+        if *tried == 2 * SUBSETS.len() || most_columns.is_some_and(|most| length > most) {
             path.pop();
             continue;
         }
         let step = Some(Move::nth(*tried)).filter(|step| result.conflicted || !step.open);
         let next = step.and_then(|step| advance(files, &places, state, step));
         *tried += 1;
-        if let Some(next) = next.filter(|next| seen.insert(*next)) {
+        // Under a limit, a state that failed may yet succeed when it is reached sooner.
+        let depth = most_columns.map_or(0, |_| length as u32);
+        if let Some(next) = next.filter(|next| seen.insert((*next, depth))) {
             if seen.len() > STEP_LIMIT {
                 return Explanation::TooLarge;
             }

@@ -180,3 +180,10 @@ fn a_long_real_file_is_shown_as_text_around_its_first_difference() {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
     }
 }
+
+#[test]
+fn a_diagram_has_the_fewest_columns() {
+    let case = Case::replayed(Triple::from(["s\nx\n", "s\ns\n", "s\ny\n"]), b"");
+    let text = Example::new(&case, &oracle(case.triple())).to_string();
+    assert!(text.contains("Ha:  [   S,  IA-, CBXDAX]"), "{text}");
+}
