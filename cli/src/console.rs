@@ -5,6 +5,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use mergelens_reports::printable;
+use mergelens_reports::terminal::inert;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::Mutex;
@@ -33,7 +34,7 @@ impl Console {
 
     /// Writes styled text to stdout. The styles are dropped where colour is off.
     pub(crate) fn print(&self, text: &str) -> anyhow::Result<()> {
-        self.around_bar(|| write_result(anstream::stdout().lock(), text.as_bytes()))
+        self.around_bar(|| write_result(anstream::stdout().lock(), inert(text).as_bytes()))
     }
 
     /// Writes bytes to stdout as they are: JSON, patches, merged text.
@@ -99,7 +100,7 @@ impl Console {
             writeln!(
                 anstream::stderr(),
                 "{style}{label}:{style:#} {}",
-                printable(&message)
+                inert(&printable(&message))
             )
         });
     }

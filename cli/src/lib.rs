@@ -8,6 +8,7 @@ mod exit;
 mod flags;
 mod git;
 mod imported;
+mod page;
 mod reducing;
 mod settings;
 mod specimen;

@@ -56,6 +56,7 @@ pub(crate) fn main<P: Program>() -> ExitCode {
             .context("cannot set up process control")?;
         program.with_settings(&arguments)?.run(&console)
     }));
+    crate::page::open_if_asked(&console);
     let status = match outcome {
         Ok(Ok(status)) => status,
         Ok(Err(error)) => {

@@ -4,10 +4,14 @@
 //! caller strips where colour is off.
 
 pub mod coverage;
+mod csv;
+mod findings;
 mod json;
 pub mod markup;
 pub mod merge;
 mod mutation;
+mod page;
+mod position;
 mod ranking;
 pub mod scenario;
 pub mod shrinking;

@@ -1,6 +1,6 @@
 //! What the HTML, SVG, XML and Markdown renderings share. Users' text stays text in each.
 
-use crate::terminal::printable;
+use crate::terminal::{clipped, inert, printable};
 
 /// `text` as content or a quoted attribute of HTML, SVG or XML.
 ///
@@ -36,7 +36,7 @@ pub fn markdown_text(text: &str) -> String {
             .into_iter()
             .chain([c])
     });
-    escaped.collect()
+    inert(&escaped.collect::<String>()).into_owned()
 }
 
 /// `text` in a Markdown fence that is longer than any run of backticks in it.
@@ -45,7 +45,7 @@ pub fn code_block(text: &str) -> String {
     let fence = "`".repeat(longest.max(2) + 1);
     format!(
         "{fence}text\n{}\n{fence}\n",
-        printable(text).trim_end_matches('\n')
+        inert(&printable(text)).trim_end_matches('\n')
     )
 }
 
@@ -92,4 +92,42 @@ pub fn junit(suite: &str, cases: impl IntoIterator<Item = (String, JunitOutcome)
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  \
          <testsuite name=\"{suite}\" {counts} skipped=\"{skipped}\">\n{body}  </testsuite>\n</testsuites>\n"
     )
+}
+
+/// As many whole `parts` as fit in a comment on GitHub, which takes 65,536 characters.
+pub(crate) fn comment(parts: impl IntoIterator<Item = String>) -> String {
+    let mut text = String::new();
+    for part in parts.into_iter().filter(|part| !part.is_empty()) {
+        if text.len() + part.len() > 60_000 {
+            return text + "The rest does not fit in a comment. The HTML report has it.\n";
+        }
+        text = text + &part + "\n";
+    }
+    text
+}
+
+/// A Markdown table of users' text; nothing if it has no rows. A heading that starts with `>` names
+/// a right-aligned column.
+pub(crate) fn markdown_table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let line = |cells: [String; N]| format!("| {} |\n", cells.join(" | "));
+    let rows = rows.into_iter();
+    let body: String = rows
+        .map(|row| line(row.map(|cell| markdown_text(&clipped(&cell, 400)))))
+        .collect();
+    if body.is_empty() {
+        return body;
+    }
+    let rules = headings.map(|it| if it.starts_with('>') { "--:" } else { "---" }.to_owned());
+    line(headings.map(|it| it.trim_start_matches('>').to_owned())) + &line(rules) + &body
+}
+
+/// Lines of [`plain_changed_lines`](crate::source::plain_changed_lines) in a fence that colours them.
+pub(crate) fn diff_block(changed: &str) -> String {
+    let lines: String = (changed.lines())
+        .flat_map(|line| [line.trim_start(), "\n"])
+        .collect();
+    code_block(&lines).replacen("text", "diff", 1)
 }

@@ -1,10 +1,12 @@
 //! Shows source lines and edits to them.
 
-use crate::terminal::{BAD, FAINT, GOOD, STRONG, WIDTH, clipped, styled};
+use crate::terminal::{BAD, FAINT, GOOD, STRONG, WIDTH, clipped, styled, unstyled};
 use mergelens_coverage_data::Edit;
 
 /// How many lines of each side of an edit are shown in the terminal.
 const EDIT_LINES: usize = 4;
+/// What a line's mark and number leave of the terminal.
+const CODE_WIDTH: usize = WIDTH - 11;
 
 /// An edit of `text` as a unified diff that `git apply` takes; none if it was not made for this text.
 pub fn patch(edit: &Edit, text: &str) -> Option<String> {
@@ -32,22 +34,36 @@ pub(crate) fn excerpt(text: &str, line: u32) -> String {
         };
         styled(
             style,
-            format!("  {mark} {at:>4} | {}", unindented(code, margin)).trim_end(),
+            format!(
+                "  {mark} {at:>4} | {}",
+                unindented(code, margin, CODE_WIDTH)
+            )
+            .trim_end(),
         ) + "\n"
     };
     lines.iter().map(show).collect()
 }
 
-/// The lines that an edit of `text` touches, before and after.
+/// The lines that an edit of `text` touches, before and after, to fit a terminal.
 pub(crate) fn changed_lines(edit: &Edit, text: &str) -> String {
+    changed_lines_within(edit, text, CODE_WIDTH)
+}
+
+/// The same with no styles, for a reader that can scroll sideways.
+pub(crate) fn plain_changed_lines(edit: &Edit, text: &str) -> String {
+    unstyled(&changed_lines_within(edit, text, 200))
+}
+
+fn changed_lines_within(edit: &Edit, text: &str, width: usize) -> String {
     let (Some(before), Some(after)) = (text.get(..edit.range.start), text.get(edit.range.end..))
     else {
         return String::new();
     };
     let start = before.rfind('\n').map_or(0, |at| at + 1);
     let rest = &after[..after.find('\n').unwrap_or(after.len())];
-    let old = &text[start..edit.range.end + rest.len()];
-    let new = [&before[start..], &edit.replacement, rest].concat();
+    let lead = shortened_lead(&before[start..], width * 2 / 3);
+    let old = [&lead, &text[edit.range.clone()], rest].concat();
+    let new = [&lead, &edit.replacement, rest].concat();
     let (margin, first) = (
         margin(old.lines().chain(new.lines())),
         before.matches('\n').count() + 1,
@@ -60,13 +76,22 @@ pub(crate) fn changed_lines(edit: &Edit, text: &str) -> String {
         let more = lines.split_off(lines.len().min(EDIT_LINES)).len();
         let lines = lines
             .into_iter()
-            .map(|(at, code)| format!("  {mark} {at:>4} | {}", unindented(code, margin)));
+            .map(|(at, code)| format!("  {mark} {at:>4} | {}", unindented(code, margin, width)));
         let lines = lines.chain((more > 0).then(|| format!("  {mark}      | ... and {more} more")));
         lines
             .map(|line| styled(style, line) + "\n")
             .collect::<String>()
     };
-    side('-', BAD, old) + &side('+', GOOD, &new)
+    side('-', BAD, &old) + &side('+', GOOD, &new)
+}
+
+/// The start of a line, with at most the last `most` characters of its code, so that what follows is seen.
+fn shortened_lead(lead: &str, most: usize) -> String {
+    let code = lead.trim_start();
+    match code.char_indices().rev().nth(most) {
+        Some((at, _)) if at > 0 => format!("{}…{}", &lead[..lead.len() - code.len()], &code[at..]),
+        _ => lead.to_owned(),
+    }
 }
 
 /// The bytes of indentation that all lines with code share.
@@ -78,13 +103,13 @@ fn margin<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
         .unwrap_or(0)
 }
 
-fn unindented(code: &str, margin: usize) -> String {
+fn unindented(code: &str, margin: usize, width: usize) -> String {
     clipped(
         code.get(margin..)
             .unwrap_or_default()
             .trim_start_matches('\u{feff}')
             .trim_end(),
-        WIDTH - 11,
+        width,
     )
 }
 
@@ -117,6 +142,19 @@ mod tests {
         let expected =
             styled(BAD, "  -    2 | a < b") + "\n" + &styled(GOOD, "  +    2 | a <= b") + "\n";
         assert_eq!(changed_lines(&edit(), TEXT), expected);
+    }
+
+    #[test]
+    fn an_edit_far_to_the_right_is_still_seen() {
+        let edit = Edit {
+            range: 116..117,
+            ..edit()
+        };
+        let shown = changed_lines(&edit, &TEXT.replace('a', &"a".repeat(101)));
+        assert!(
+            shown.contains("| …aaa") && shown.contains("a <= b"),
+            "{shown}"
+        );
     }
 
     #[test]

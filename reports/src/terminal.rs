@@ -44,6 +44,38 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(safe)
 }
 
+/// Puts a backslash into whatever GitHub Actions would take for a command if it were in a job's log.
+///
+/// ```
+/// use mergelens_reports::terminal::inert;
+/// assert_eq!(inert("  ::error::a\n::std::b"), "  \\::error::a\n::std::b");
+/// ```
+pub fn inert(text: &str) -> Cow<'_, str> {
+    const COMMANDS: &str = "add-mask add-matcher add-path debug echo endgroup error group notice \
+        remove-matcher save-state set-env set-output stop-commands warning";
+    let is_command = |line: &str| {
+        let line = unstyled(line);
+        let name = line.trim_start().strip_prefix("::");
+        let name = name.and_then(|rest| rest.split([' ', ':']).next());
+        name.is_some_and(|name| COMMANDS.split(' ').any(|it| it.eq_ignore_ascii_case(name)))
+    };
+    if !text.contains("##[") && !text.lines().any(is_command) {
+        return Cow::Borrowed(text);
+    }
+    let defused = |line: &str| line.replacen("::", "\\::", usize::from(is_command(line)));
+    let lines: String = text.split_inclusive('\n').map(defused).collect();
+    Cow::Owned(lines.replace("##[", "##\\["))
+}
+
+/// `text` without what [`styled`] put in.
+pub(crate) fn unstyled(text: &str) -> String {
+    let mut pieces = text.split('\x1b');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |plain, piece| {
+        plain + piece.split_once('m').map_or(piece, |(_, rest)| rest)
+    })
+}
+
 /// `text` made [`printable`] and put on one line of at most `width` characters.
 pub fn clipped(text: &str, width: usize) -> String {
     let line = printable(text).replace('\n', " ").replace('\t', "    ");

@@ -47,6 +47,6 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
     let run = args.shards.join(Run::combine)?;
-    args.view.print(&run, console)?;
+    args.view.print(&run, Some(&args.shards.out), console)?;
     Ok(Status::findings_if(run.count(Outcome::Failed) > 0))
 }

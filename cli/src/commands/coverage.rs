@@ -4,10 +4,11 @@ use super::rank::Source;
 use super::run::View;
 use crate::console::Console;
 use crate::exit::{Status, check_interrupt};
+use crate::page::PageFlags;
 use anyhow::{bail, ensure};
 use mergelens_coverage_data::{Outcome, Place, Run};
-use mergelens_reports::coverage;
 use mergelens_reports::terminal::{counted, some_of};
+use mergelens_reports::{Ranking, coverage};
 use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
@@ -26,6 +27,8 @@ pub(super) struct Args {
     #[arg(long, default_value = "table", help_heading = "Printing")]
     format: Format,
     #[command(flatten)]
+    page: PageFlags,
+    #[command(flatten)]
     pub(super) source: Source,
 }
 
@@ -33,6 +36,7 @@ pub(super) struct Args {
 enum Format {
     Table,
     Json,
+    Html,
     Lcov,
     Cobertura,
 }
@@ -72,12 +76,18 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
         (_, Some(at)) => console.print_raw(coverage::covering_json(at, &run.covering(at))),
         (Format::Table, None) => console.print(&coverage::table(&run, top)),
         (Format::Json, None) => console.print_raw(coverage::json(&run)),
+        (Format::Html, None) => console.print_raw(Ranking::coverage_html(&run)),
         (Format::Lcov, None) => console.print_raw(coverage::lcov(&run)),
         (Format::Cobertura, None) => {
             let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
             console.print_raw(coverage::cobertura(&run, args.source.root()?.as_str(), now))
         }
     }?;
+    if args.page.open {
+        let (folder, html) = (args.source.folder()?, || Ranking::coverage_html(&run));
+        args.page
+            .publish(folder.as_deref(), "coverage.html", html, console);
+    }
     Ok(Status::Done)
 }
 

@@ -47,6 +47,13 @@ impl Source {
         }
     }
 
+    /// Where the project's results are kept; none for a run from `--data`.
+    pub(super) fn folder(&self) -> anyhow::Result<Option<Utf8PathBuf>> {
+        let choice = &self.making.choice;
+        let project = self.is_project().then(|| choice.project()).transpose()?;
+        Ok(project.map(|project| choice.storing.folder(&project)))
+    }
+
     /// Starts the worker threads, and reads or makes a run that has what `view` needs.
     pub(super) fn run(&self, view: &View, console: &Console) -> anyhow::Result<Run> {
         self.making.choice.running.start_threads()?;
@@ -62,7 +69,8 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
     if args.source.making.no_history {
         run.evidence.changed = None;
     }
-    args.view.print(&run, console)?;
+    args.view
+        .print(&run, args.source.folder()?.as_deref(), console)?;
     Ok(if interrupted() {
         Status::Interrupted
     } else {

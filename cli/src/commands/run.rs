@@ -5,7 +5,9 @@ use crate::engine::localization::{self, Depth};
 use crate::engine::{Choice, Engine};
 use crate::exit::Status;
 use crate::flags::seconds;
+use crate::page::PageFlags;
 use anyhow::{Context, ensure};
+use camino::Utf8Path;
 use clap::{Parser, ValueEnum};
 use mergelens_coverage_data::{Outcome, Run, Stored};
 use mergelens_harness::Project;
@@ -55,7 +57,7 @@ pub(super) struct View {
     /// What to rank
     #[arg(long, default_value = "line")]
     level: LevelName,
-    /// How many entries to show; 0 for all [default: 10, and all in JSON]
+    /// How many entries to show; 0 for all [default: 10, and all in JSON, CSV and HTML]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// Count only the failures whose name holds this text
@@ -64,6 +66,8 @@ pub(super) struct View {
     /// How to print the result
     #[arg(long, default_value = "table", help_heading = "Printing")]
     format: Format,
+    #[command(flatten)]
+    page: PageFlags,
 }
 
 #[derive(ValueEnum, Clone, Copy, Default)]
@@ -97,12 +101,19 @@ enum Format {
     #[default]
     Table,
     Json,
+    Html,
+    Markdown,
+    Csv,
+    Sarif,
+    Github,
 }
 
 pub(super) fn run(Args { view, making }: Args, console: &Console) -> anyhow::Result<Status> {
     making.choice.running.start_threads()?;
-    let run = making.make(making.choice.project()?, &view, console)?;
-    view.print(&run, console)?;
+    let project = making.choice.project()?;
+    let folder = making.choice.storing.folder(&project);
+    let run = making.make(project, &view, console)?;
+    view.print(&run, Some(&folder), console)?;
     Ok(if interrupted() {
         Status::Interrupted
     } else {
@@ -200,7 +211,13 @@ impl View {
         }
     }
 
-    pub(super) fn print(&self, run: &Run, console: &Console) -> anyhow::Result<()> {
+    /// Prints the ranking, and keeps its page in `folder`.
+    pub(super) fn print(
+        &self,
+        run: &Run,
+        folder: Option<&Utf8Path>,
+        console: &Console,
+    ) -> anyhow::Result<()> {
         let level = match self.level {
             LevelName::Line => Level::Line,
             LevelName::Function => Level::Function,
@@ -265,7 +282,23 @@ impl View {
         match self.format {
             Format::Table => console.print(&ranking.text()),
             Format::Json => console.print_raw(ranking.json()),
+            Format::Html => console.print_raw(ranking.html()),
+            Format::Markdown => console.print_raw(ranking.markdown()),
+            Format::Csv => console.print_raw(ranking.csv()),
+            Format::Sarif => console.print_raw(ranking.sarif()),
+            Format::Github => console.print_raw(ranking.github()),
+        }?;
+        let whole = Ranking {
+            top: None,
+            ..ranking
+        };
+        let page = self
+            .page
+            .publish(folder, "report.html", || whole.html(), console);
+        if let (Some(page), Format::Table) = (page, self.format) {
+            page.mention(console);
         }
+        Ok(())
     }
 
     /// Says so, or refuses, when the run lacks what the formula is made of.

@@ -2,6 +2,7 @@
 
 mod json;
 mod text;
+mod tools;
 
 use mergelens_coverage_data::MutationRun;
 

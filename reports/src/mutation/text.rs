@@ -139,7 +139,7 @@ impl Mutation<'_> {
 }
 
 /// Rounded down, so that 100% means that nothing survived.
-fn percent(summary: &Summary) -> String {
+pub(super) fn percent(summary: &Summary) -> String {
     let per_mille = (summary.killed() * 1000).checked_div(summary.killed() + summary.survived());
     per_mille.map_or("-".to_owned(), |per_mille| {
         format!("{}.{}%", per_mille / 10, per_mille % 10)

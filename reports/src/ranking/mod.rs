@@ -2,6 +2,7 @@
 
 mod json;
 mod text;
+mod tools;
 
 use mergelens_coverage_data::Run;
 use mergelens_localize::Group;
@@ -20,7 +21,7 @@ pub struct Ranking<'a> {
 }
 
 impl Ranking<'_> {
-    fn limit(&self, default: usize) -> usize {
+    pub(crate) fn limit(&self, default: usize) -> usize {
         self.top
             .map_or(default, |top| if top == 0 { usize::MAX } else { top })
     }

@@ -10,7 +10,7 @@ use mergelens_coverage_data::Outcome;
 use mergelens_localize::{Entry, Group};
 
 /// How many entries the table has by default, and how many of them are shown in their source.
-const ROWS: usize = 10;
+pub(super) const ROWS: usize = 10;
 const IN_SOURCE: usize = 3;
 /// How many failures or groups are named before "and N more".
 const NAMED: usize = 5;
@@ -283,7 +283,7 @@ impl Ranking<'_> {
 }
 
 /// `3.`, or `3=` inside a tie.
-fn rank(group: &Group, entry: &Entry) -> String {
+pub(super) fn rank(group: &Group, entry: &Entry) -> String {
     let tied = group
         .ranking
         .get(entry.rank)

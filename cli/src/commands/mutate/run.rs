@@ -82,7 +82,7 @@ pub(super) fn run(args: &RunArgs, console: &Console) -> anyhow::Result<Status> {
     let run = args.make(&engine)?;
     // Hours of work are worth printing even if the disk is full.
     let saved = run.save(engine.out.as_std_path());
-    let status = args.verdict.print(&run, console)?;
+    let status = args.verdict.print(&run, &engine.out, console)?;
     saved?;
     Ok(status)
 }
@@ -121,6 +121,7 @@ pub(super) fn list(args: &RunArgs, console: &Console) -> anyhow::Result<Status> 
                 .map(|edit| format!("{} {}\n", edit.id, printable(&edit.name)))
                 .collect::<String>(),
         )?,
+        _ => anyhow::bail!("a list has no outcomes, so it has only --format table and json"),
     }
     Ok(Status::Done)
 }

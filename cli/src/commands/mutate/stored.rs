@@ -5,7 +5,9 @@ use crate::engine::mutation::is_mutated;
 use crate::engine::{CargoFlags, Storing, edit_of};
 use crate::exit::Status;
 use crate::flags::Running;
+use crate::page::PageFlags;
 use anyhow::{Context, bail};
+use camino::Utf8Path;
 use mergelens_coverage_data::{Edit, MutationRun, StoreError, Stored};
 use mergelens_harness::Project;
 use mergelens_mutate::{Operators, find_mutants};
@@ -16,6 +18,13 @@ use mergelens_reports::{Mutation, patch, printable};
 pub(super) enum Format {
     Table,
     Json,
+    Html,
+    Markdown,
+    Csv,
+    Sarif,
+    Github,
+    Junit,
+    Stryker,
 }
 
 #[derive(clap::Args)]
@@ -26,6 +35,8 @@ pub(super) struct Verdict {
     /// How to print the result
     #[arg(long, default_value = "table", help_heading = "Printing")]
     pub(super) format: Format,
+    #[command(flatten)]
+    page: PageFlags,
 }
 
 /// Where the stored result is.
@@ -62,10 +73,32 @@ pub(super) struct CombineArgs {
 }
 
 impl Verdict {
-    pub(super) fn print(&self, run: &MutationRun, console: &Console) -> anyhow::Result<Status> {
+    /// Prints the result, and keeps its page in `folder`.
+    pub(super) fn print(
+        &self,
+        run: &MutationRun,
+        folder: &Utf8Path,
+        console: &Console,
+    ) -> anyhow::Result<Status> {
         match self.format {
             Format::Table => console.print(&Mutation(run).text())?,
             Format::Json => console.print_raw(Mutation(run).json())?,
+            Format::Html => console.print_raw(Mutation(run).html())?,
+            Format::Markdown => console.print_raw(Mutation(run).markdown())?,
+            Format::Csv => console.print_raw(Mutation(run).csv())?,
+            Format::Sarif => console.print_raw(Mutation(run).sarif())?,
+            Format::Github => console.print_raw(Mutation(run).github())?,
+            Format::Junit => console.print_raw(Mutation(run).junit())?,
+            Format::Stryker => console.print_raw(Mutation(run).stryker())?,
+        }
+        let page = self.page.publish(
+            Some(folder),
+            "mutants.html",
+            || Mutation(run).html(),
+            console,
+        );
+        if let (Some(page), Format::Table) = (page, self.format) {
+            page.mention(console);
         }
         let summary = run.summary();
         let judged = (summary.killed() + summary.survived()) as f64;
@@ -97,13 +130,16 @@ pub(super) fn report(args: &ReportArgs, console: &Console) -> anyhow::Result<Sta
     };
     match MutationRun::load(folder.as_std_path()) {
         Err(missing @ StoreError::Missing(_)) => bail!("{missing}; run `mutate` first"),
-        run => args.verdict.print(&run?, console),
+        run => args.verdict.print(&run?, &folder, console),
     }
 }
 
 pub(super) fn combine(args: &CombineArgs, console: &Console) -> anyhow::Result<Status> {
-    args.verdict
-        .print(&args.shards.join(MutationRun::combine)?, console)
+    args.verdict.print(
+        &args.shards.join(MutationRun::combine)?,
+        &args.shards.out,
+        console,
+    )
 }
 
 pub(super) fn show(args: &OneArgs, console: &Console) -> anyhow::Result<Status> {

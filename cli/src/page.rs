@@ -1,0 +1,111 @@
+//! Keeps the HTML report beside the stored result, and shows it in a browser.
+
+use crate::console::Console;
+use anyhow::Context;
+use camino::Utf8Path;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+static TO_OPEN: OnceLock<PathBuf> = OnceLock::new();
+
+#[derive(clap::Args, Default)]
+pub(crate) struct PageFlags {
+    /// Show the HTML report in a browser: $BROWSER, or else the system's
+    #[arg(long, help_heading = "Printing")]
+    pub(crate) open: bool,
+}
+
+impl PageFlags {
+    /// Writes the page as `name` in `folder`; with no folder, to a temporary file if it is to be opened.
+    /// The result has been printed by now, so trouble here is only a warning.
+    pub(crate) fn publish(
+        &self,
+        folder: Option<&Utf8Path>,
+        name: &str,
+        html: impl FnOnce() -> String,
+        console: &Console,
+    ) -> Option<Unseen> {
+        if folder.is_none() && !self.open {
+            return None;
+        }
+        let published = write(folder, name, &html()).map(|path| {
+            let here = std::env::current_dir().unwrap_or_default();
+            let shown = path.strip_prefix(here).unwrap_or(&path).display();
+            if self.open {
+                console.note(format!("opening {shown}"));
+                TO_OPEN.get_or_init(|| path);
+                return None;
+            }
+            Some(Unseen(shown.to_string()))
+        });
+        published.unwrap_or_else(|error| {
+            console.warn(format!("{error:#}"));
+            None
+        })
+    }
+}
+
+/// The path of a page that was written and not opened.
+pub(crate) struct Unseen(String);
+
+impl Unseen {
+    /// For after a result that a person reads.
+    pub(crate) fn mention(&self, console: &Console) {
+        console.note(format!("--open shows the full report, {}", self.0));
+    }
+}
+
+/// In one step, so that a browser never loads half a page.
+fn write(folder: Option<&Utf8Path>, name: &str, html: &str) -> anyhow::Result<PathBuf> {
+    let parent = folder.map_or_else(std::env::temp_dir, PathBuf::from);
+    let write = || -> std::io::Result<PathBuf> {
+        let mode = if folder.is_some() { 0o666 } else { 0o600 };
+        let mut draft = tempfile::Builder::new()
+            .prefix("mergelens-")
+            .suffix(".html")
+            .permissions(PermissionsExt::from_mode(mode))
+            .tempfile_in(&parent)?;
+        draft.write_all(html.as_bytes())?;
+        if folder.is_none() {
+            return Ok(draft.keep()?.1);
+        }
+        draft.persist(parent.join(name))?;
+        std::path::absolute(parent.join(name))
+    };
+    write().with_context(|| format!("cannot write the HTML report in {}", parent.display()))
+}
+
+/// Shows the page that `--open` asked for. Call it once supervision has ended, which kills every child.
+pub(crate) fn open_if_asked(console: &Console) {
+    if let Some(Err(error)) = TO_OPEN.get().map(|page| open(page)) {
+        console.warn(format!("{error:#}"));
+    }
+}
+
+fn open(page: &Path) -> anyhow::Result<()> {
+    let system = if cfg!(target_os = "macos") {
+        "open"
+    } else {
+        "xdg-open"
+    };
+    let chosen = std::env::var_os("BROWSER").filter(|name| !name.is_empty());
+    let browser = chosen.unwrap_or(system.into());
+    // The browser outlives this program, so it gets neither our pipes nor our Ctrl-C.
+    let started = Command::new(&browser)
+        .arg(page)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn();
+    started.map(drop).with_context(|| {
+        format!(
+            "cannot start `{}`; set BROWSER to a program that shows HTML",
+            browser.display()
+        )
+    })
+}

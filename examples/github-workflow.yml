@@ -1,0 +1,53 @@
+# Copy to .github/workflows/. When tests fail, this comments the suspects on the pull request.
+# When they pass, it requires that they kill 80% of the mutants on the changed lines.
+name: Mergelens
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # --since and the ranking read the history
+          persist-credentials: false
+      - run: cargo install mergelens --locked
+
+      - id: tests
+        run: cargo test
+
+      - name: Rank the suspects
+        id: suspects
+        if: failure() && steps.tests.outcome == 'failure'
+        run: |
+          localize rank --format github
+          localize rank --format markdown > "$RUNNER_TEMP/suspects.md"
+          cat "$RUNNER_TEMP/suspects.md" >> "$GITHUB_STEP_SUMMARY"
+
+      # A fork's pull request has no right to comment; it still gets the annotations and the summary.
+      - name: Comment
+        if: failure() && steps.suspects.outcome == 'success' && !github.event.pull_request.head.repo.fork
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: gh pr comment "$NUMBER" --edit-last --create-if-none --body-file "$RUNNER_TEMP/suspects.md"
+
+      - name: Score the changed lines
+        run: |
+          status=0
+          mutate --since "origin/$GITHUB_BASE_REF" --min-score 80 --format github || status=$?
+          if [ "$status" -eq 0 ] || [ "$status" -eq 2 ]; then
+            mutate report --min-score 0 --format markdown >> "$GITHUB_STEP_SUMMARY"
+          fi
+          exit "$status"
+
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: mergelens-reports
+          path: target/mergelens/*.html
+          if-no-files-found: ignore

@@ -1,0 +1,84 @@
+//! The HTML report: one file that holds a result as JSON, and the script and styles that show it.
+//!
+//! Users' text is only ever in the JSON, and the script puts it in text nodes alone. Long lists are
+//! rows of values with no field names, and name their files, functions and tests by number.
+
+mod mutation;
+mod run;
+
+use crate::position::Positions;
+use mergelens_coverage_data::{Edit, Skipped, SourceText};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::HashMap;
+use std::hash::Hash;
+
+const STYLE: &str = include_str!("page.css");
+/// ES modules, each after those it imports. They are joined into one scope.
+const MODULES: [&str; 8] = [
+    include_str!("dom.js"),
+    include_str!("highlight.js"),
+    include_str!("source.js"),
+    include_str!("map.js"),
+    include_str!("ranking.js"),
+    include_str!("coverage.js"),
+    include_str!("mutation.js"),
+    include_str!("main.js"),
+];
+
+fn document(data: &Value) -> String {
+    // With no `<` in it, nothing can end the element or open a comment.
+    let data = data.to_string().replace('<', "\\u003c");
+    let after_imports = |module: &'static str| module.rsplit(".js\";").next().unwrap_or(module);
+    let script: String = (MODULES.into_iter().map(after_imports))
+        .flat_map(|module| module.split_inclusive('\n'))
+        .map(|line| line.strip_prefix("export ").unwrap_or(line))
+        .collect();
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
+         style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>Mergelens</title>\n<style>\n{STYLE}</style>\n\
+         <body>\n<noscript>This report needs JavaScript.</noscript>\n\
+         <script id=\"data\" type=\"application/json\">{data}</script>\n\
+         <script type=\"module\">\n{script}</script>\n</html>\n"
+    )
+}
+
+/// Numbers values in the order in which they are first met.
+struct Numbered<T>(HashMap<T, usize>);
+
+impl<T: Hash + Eq> Numbered<T> {
+    fn new() -> Self {
+        Numbered(HashMap::new())
+    }
+
+    fn number(&mut self, value: T) -> usize {
+        let next = self.0.len();
+        *self.0.entry(value).or_insert(next)
+    }
+
+    fn into_vec(self) -> Vec<T> {
+        let mut values: Vec<_> = self.0.into_iter().collect();
+        values.sort_unstable_by_key(|(_, number)| *number);
+        values.into_iter().map(|(value, _)| value).collect()
+    }
+}
+
+fn files(paths: Numbered<&str>, sources: &[SourceText]) -> Value {
+    let texts: HashMap<_, _> = sources.iter().map(|it| (&*it.path, &it.text)).collect();
+    let file = |path| json!({"path": path, "text": texts.get(path)});
+    paths.into_vec().into_iter().map(file).collect()
+}
+
+fn skipped(skipped: &[Skipped]) -> Value {
+    let row = |it: &Skipped| json!([it.place.to_string(), it.reason]);
+    skipped.iter().map(row).collect()
+}
+
+/// The first line and column of an edit, and those after its end.
+fn span(positions: &Positions, edit: &Edit) -> impl Serialize + use<> {
+    let span = positions.of(edit);
+    span.map(|[start, end]| [start.line, start.column, end.line, end.column])
+}

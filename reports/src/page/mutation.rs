@@ -1,0 +1,72 @@
+//! The data of a mutation run's page.
+
+use super::{Numbered, document, files, skipped, span};
+use crate::Mutation;
+use crate::position::Positions;
+use crate::terminal::unstyled;
+use mergelens_coverage_data::MutantResult;
+use serde_json::{Value, json};
+
+/// How many killers all the mutants may name together. A full matrix can have billions.
+const KILLS: usize = 1_000_000;
+/// How many tests the kill matrix has, the deadliest first. Others appear only as killers.
+const TESTS: usize = 5000;
+/// How many different tests may be named as a mutant's second or later killer.
+const NAMES: usize = 50_000;
+
+impl<'a> Mutation<'a> {
+    /// One page that needs no other file.
+    pub fn html(&self) -> String {
+        let run = self.0;
+        // For each test, how many mutants it kills, and how many of them no other does.
+        let mut kills = vec![(0_u32, 0_u32); run.tests.len()];
+        for mutant in &run.mutants {
+            for test in &mutant.killed_by {
+                kills[test.index()].0 += 1;
+                kills[test.index()].1 += u32::from(mutant.killed_by.len() == 1);
+            }
+        }
+        let mut order: Vec<usize> = (0..run.tests.len()).collect();
+        order.sort_by_key(|&test| std::cmp::Reverse(kills[test]));
+        let mut tests = Numbered::new();
+        for &test in order.iter().take(TESTS) {
+            tests.number(test);
+        }
+
+        let (mut paths, mut functions) = (Numbered::new(), Numbered::new());
+        let positions = Positions::new(&run.sources);
+        let most = (KILLS / run.mutants.len().max(1)).max(1);
+        let row = |mutant: &'a MutantResult| {
+            let edit = &mutant.edit;
+            let most = if tests.0.len() < NAMES { most } else { 1 };
+            let killers = mutant.killed_by.iter().take(most);
+            json!([
+                edit.id,
+                paths.number(edit.place.file.as_str()),
+                edit.place.line,
+                span(&positions, edit),
+                edit.replacement,
+                edit.description(),
+                functions.number(edit.function.as_str()),
+                edit.operator,
+                mutant.outcome.name(),
+                mutant.reached_by,
+                mutant.killed_by.len(),
+                Value::from_iter(killers.map(|test| tests.number(test.index()))),
+            ])
+        };
+        let mutants: Value = run.mutants.iter().map(row).collect();
+        let test = |test: usize| json!([run.tests[test], kills[test].0, kills[test].1]);
+        document(&json!({
+            "headline": unstyled(self.score().lines().next().unwrap_or_default()),
+            "caveats": self.caveats(),
+            "skipped": skipped(&run.skipped),
+            "matrix": run.matrix,
+            "mutants": mutants,
+            "files": files(paths, &run.sources),
+            "functions": functions.into_vec(),
+            "testCount": run.tests.len(),
+            "tests": Value::from_iter(tests.into_vec().into_iter().map(test)),
+        }))
+    }
+}
