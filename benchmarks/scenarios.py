@@ -40,8 +40,11 @@ def cost(work: Path) -> None:
     rows = []
     for events in (100, 1_000, 10_000):
         settings = work / "settings.toml"
-        settings.write_text(f'events = {events}\ncollaborators = 3\npull_phase = "drawn"\n')
-        # The first scenarios cost more, being each the best of several, so they are subtracted.
+        settings.write_text(
+            f'events = {events}\ncollaborators = 3\npull_phase = "drawn"\n'
+            '[factors]\ntype = "with-conflict"\n'
+        )
+        # Until all pairs are covered each scenario is the best of eight, so those are subtracted.
         count = 40_000 // events
         few, more = (passing(f"--sample={n}", "--config", settings) for n in (count, 2 * count))
         rows.append([f"generated, of {events:,} events", f"{(more.cpu - few.cpu) / 0.04:.0f}"])
