@@ -1,0 +1,3 @@
+// One process, so that the sample project is built once.
+import "./formats.js";
+import "./pages.js";
