@@ -27,6 +27,9 @@ pub enum Error {
     /// The project does not compile. Holds the compiler's words.
     #[error("the project does not build; mend this first:\n\n{0}")]
     Build(String),
+    /// The build of a mutant took many times as long as any build of the original.
+    #[error("the build did not finish")]
+    BuildTimedOut,
     /// A call needs exactly one library among the chosen packages. Holds those that there are.
     #[error("a call needs one package with a library, and {}", match .0.len() {
         0 => "the chosen packages have none".to_owned(),

@@ -46,7 +46,14 @@ impl Project {
     /// Finds the project that `cargo test` would work on in `folder`.
     pub fn find(folder: &Utf8Path, selection: Selection) -> Result<Project, Error> {
         let manifest = match &selection.manifest_path {
-            Some(path) => paths::normalize(&folder.join(path)),
+            // Cargo would keep a link in the path, and the project would then have two names.
+            Some(path) => {
+                let path = folder.join(path);
+                let real = path.parent().and_then(|parent| {
+                    Some(parent.canonicalize_utf8().ok()?.join(path.file_name()?))
+                });
+                real.unwrap_or(path)
+            }
             None => folder
                 .ancestors()
                 .map(|ancestor| ancestor.join("Cargo.toml"))

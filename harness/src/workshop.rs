@@ -33,20 +33,15 @@ pub struct Workshop {
 }
 
 impl Workshop {
-    /// Copies what has changed since the last run, except for the folder `results`. If another run is
-    /// at work here, calls `waiting` and waits.
-    pub fn open(
-        project: Project,
-        results: &Utf8Path,
-        waiting: impl FnOnce(),
-    ) -> Result<Workshop, Error> {
+    /// Copies what has changed since the last run. If another run is at work here, calls `waiting` and waits.
+    pub fn open(project: Project, waiting: impl FnOnce()) -> Result<Workshop, Error> {
         let (folder, lock) = enter(&project, waiting)?;
         // Cargo's search for a workspace stops at `target/package`, and so never reaches the real one.
         let prefix = folder.join("target/package");
         let copy = Utf8PathBuf::from(format!("{prefix}{}", project.base));
         let surroundings = Surroundings::link(&project.base, &copy)?;
-        let left_out = [&project.target_dir, &project.build_dir, results];
-        let mirror = Mirror::sync(&project, &copy, folder.join("index"), &left_out)?;
+
+        let mirror = Mirror::sync(&project, &copy, &folder)?;
         Ok(Workshop {
             toolchain: Toolchain::of(&project)?,
             scratch: scratch(&folder)?,
@@ -142,7 +137,7 @@ fn enter(project: &Project, waiting: impl FnOnce()) -> Result<(Utf8PathBuf, File
         }
     }
     paths::create_folder(&folder)?;
-    Ok((folder, lock))
+    Ok((folder.canonicalize_utf8().to("find", &folder)?, lock))
 }
 
 /// A new temporary folder, in place of any that a killed run left. It is not in the target directory:

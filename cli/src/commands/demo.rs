@@ -2,13 +2,14 @@
 
 use super::run::{Making, View};
 use crate::console::Console;
-use crate::engine::Engine;
+use crate::engine::{Choice, Engine};
 use crate::exit::{Status, check_interrupt};
 use crate::flags::Running;
 use crate::specimen::{self, Fault};
 use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use mergelens_coverage_data::{MutantOutcome, MutationRun, Outcome, Run};
+use mergelens_harness::Project;
 use mergelens_localize::{Group, Query, analyze};
 use mergelens_reports::Ranking;
 use mergelens_reports::terminal::{GOOD, STRONG, counted, number, styled, wrapped};
@@ -60,11 +61,15 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
     )?;
 
     let making = Making::from_words(SUITE.into_iter().chain(["--no-history"]))?;
-    let run = making.make(
-        making.choice.project_in(&faulty)?,
-        &View::default(),
-        console,
-    )?;
+    // A target directory that the user shares between projects may hold a stored run of theirs.
+    let project = |choice: &Choice, folder: &Utf8Path| -> anyhow::Result<Project> {
+        let mut project = choice.project_in(folder)?;
+        if folder.starts_with(scratch) {
+            project.target_dir = folder.join("target");
+        }
+        Ok(project)
+    };
+    let run = making.make(project(&making.choice, &faulty)?, &View::default(), console)?;
     check_interrupt()?;
     let groups = analyze(&run, &Query::default());
     let ranking = Ranking {
@@ -98,7 +103,7 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
             .chain(["--operators=basic", "--file=src/merge/**"]),
     )?;
     let mutation = scoring.make(&Engine::open(
-        scoring.choice.project_in(&sound)?,
+        project(&scoring.choice, &sound)?,
         &scoring.choice,
         console,
     )?)?;

@@ -7,6 +7,7 @@ use crate::exit::Status;
 use crate::imported::Imported;
 use camino::Utf8PathBuf;
 use mergelens_coverage_data::{Origin, Outcome, Run, StoreError, Stored};
+use mergelens_harness::Project;
 use mergelens_harness::process::interrupted;
 
 #[derive(clap::Args)]
@@ -109,10 +110,27 @@ pub(super) fn current_run(
     }
 
     let folder = project.root.join(&origin.folder);
-    let out = storing.folder(&project);
-    let fingerprint = open_workshop(project, storing, console)?
-        .fingerprint()
-        .to_owned();
+    let folder = folder.canonicalize_utf8().unwrap_or(folder);
+    let mut again = Making::from_words(&origin.arguments)?;
+    again.choice.storing.out = Some(storing.folder(&project));
+    // From another folder, or for another manifest, other packages may be meant.
+    let elsewhere = folder != project.folder
+        || typed
+            .iter()
+            .any(|word| word.starts_with("--manifest-path="));
+    let covers_ours = |tested: &Project| {
+        let was_tested = |name| tested.selected().any(|package| package.name == name);
+        tested.root == project.root
+            && (!elsewhere
+                || project
+                    .selected()
+                    .all(|package| was_tested(package.name.as_str())))
+    };
+    let Some(tested) = again.choice.project_in(&folder).ok().filter(covers_ours) else {
+        console.note("the stored run is of other packages, so the tests are run first");
+        return making.make(project, view, console);
+    };
+    let fingerprint = open_workshop(project, console)?.fingerprint().to_owned();
     let Some(why) = why_stale(&run, &origin, &fingerprint, view) else {
         return Ok(run);
     };
@@ -123,15 +141,7 @@ pub(super) fn current_run(
         )
         .trim_end(),
     );
-    let mut again = Making::from_words(origin.arguments)?;
-    again.choice.storing.out = Some(out);
-    again.make(
-        again
-            .choice
-            .project_in(&folder.canonicalize_utf8().unwrap_or(folder))?,
-        view,
-        console,
-    )
+    again.make(tested, view, console)
 }
 
 fn why_stale(run: &Run, origin: &Origin, fingerprint: &str, view: &View) -> Option<&'static str> {

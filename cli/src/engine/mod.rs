@@ -65,7 +65,7 @@ impl<'c> Engine<'c> {
             choice.storing.folder(&project),
             project.folder_from_root().into_string(),
         );
-        let workshop = open_workshop(project, &choice.storing, console)?;
+        let workshop = open_workshop(project, console)?;
         let origin = Origin {
             arguments: choice.words(),
             folder,
@@ -114,14 +114,9 @@ impl<'c> Engine<'c> {
     }
 }
 
-pub(crate) fn open_workshop(
-    project: Project,
-    storing: &Storing,
-    console: &Console,
-) -> anyhow::Result<Workshop> {
-    let out = storing.folder(&project);
+pub(crate) fn open_workshop(project: Project, console: &Console) -> anyhow::Result<Workshop> {
     let _bar = console.progress("Copying", None);
-    Ok(Workshop::open(project, &out, || {
+    Ok(Workshop::open(project, || {
         console.note("waiting for another run in this project to finish")
     })?)
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod data;
+mod harm;
 mod merge;
 mod mutation;
 mod ranking;

@@ -1,12 +1,13 @@
 //! Runs cargo on the mirror and reads what it says.
 
-use super::Site;
-use crate::process::{self, LimitWhen, Limits};
-use crate::{Error, project, wrapper};
+use super::{Flavor, Site};
+use crate::process::{self, Exit, LimitWhen, Limits};
+use crate::{Error, paths, project, wrapper};
 use camino::Utf8PathBuf;
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, Message};
 use std::process::Command;
+use std::time::Duration;
 
 /// What a run of cargo that got through its build left behind.
 #[derive(Default)]
@@ -86,19 +87,32 @@ impl Site<'_> {
                     .trim(),
             );
         };
+        // A mutant in a `const fn` or a proc macro can make the compiler loop for ever.
+        let (is_mutant, record) = (
+            self.flavor == Flavor::Edited,
+            self.workshop.folder.join("slowest-build"),
+        );
+        let slowest: Duration = paths::load(&record).unwrap_or_default();
         let limits = Limits {
+            time: is_mutant.then(|| slowest * 5 + Duration::from_secs(20)),
             output: usize::MAX,
             ..Limits::default()
         };
         let finished = process::run_with(command, b"", &limits, LimitWhen::BeforeStart, &mut watch);
         mirror.adopt()?;
         let finished = finished?;
+        if finished.exit == Exit::TimedOut {
+            return Err(Error::BuildTimedOut);
+        } else if !is_mutant && finished.elapsed > slowest {
+            paths::save(record, &finished.elapsed)?;
+        }
 
         let mut report = Report {
             stderr: self.workshop.unmirror(&finished.stderr.text()),
             ..Report::default()
         };
         let (mut errors, mut built) = (Vec::new(), None);
+        let mut blames_code = report.stderr.contains("failed to run custom build command");
         for line in finished.stdout.text().lines() {
             match serde_json::from_str(line) {
                 _ if built.is_some() => report.rest.extend([line, "\n"]),
@@ -110,6 +124,7 @@ impl Site<'_> {
                         DiagnosticLevel::Error | DiagnosticLevel::Ice
                     ) =>
                 {
+                    blames_code |= !said.message.spans.is_empty();
                     // A library and its unit tests report each error twice.
                     errors.extend(said.message.rendered.filter(|text| !errors.contains(text)));
                 }
@@ -118,6 +133,10 @@ impl Site<'_> {
         }
         match built {
             Some(true) => Ok(report),
+            // A full disk or a killed linker says nothing about a mutant.
+            Some(false) if is_mutant && !blames_code => {
+                Err(Error::Refused(errors.concat() + &report.complaint()))
+            }
             Some(false) if !errors.is_empty() => Err(Error::Build(
                 self.workshop.unmirror(errors.concat().trim_end()),
             )),

@@ -92,10 +92,8 @@ impl Workshop {
         planner: impl Fn(&SourceFile, &Source) -> Option<(Plan, T)> + Sync + 'w,
     ) -> Rewritten<'w, T> {
         let mut rewritten = Rewritten::new(self, flavor, optimize);
-        let found = rewritten.walk.follow_crate_roots(&planner);
         rewritten.planner = Some(Box::new(planner));
-        rewritten.add(found);
-        rewritten.add_unannounced(paths::load(self.unannounced_list()).unwrap_or_default());
+        rewritten.plan();
         rewritten
     }
 
@@ -190,6 +188,22 @@ impl<'w, T: Send> Rewritten<'w, T> {
             .collect()
     }
 
+    /// Reads and plans all sources afresh.
+    fn plan(&mut self) {
+        let (Some(planner), workshop) = (&self.planner, self.workshop) else {
+            return;
+        };
+        self.walk = Walk::new(
+            &workshop.project,
+            &workshop.mirrored(&workshop.project.root),
+        );
+        let found = self.walk.follow_crate_roots(planner);
+        self.files.clear();
+        self.unparsed.clear();
+        self.add(found);
+        self.add_unannounced(paths::load(workshop.unannounced_list()).unwrap_or_default());
+    }
+
     fn add(&mut self, found: Vec<Visited<Option<(Plan, T)>>>) {
         for (source, made) in found {
             match made {
@@ -260,11 +274,22 @@ impl<'w, T: Send> Rewritten<'w, T> {
         &mut self,
         mut build: impl FnMut(&Site<'w>) -> Result<(R, Vec<Utf8PathBuf>), Error>,
     ) -> Result<R, Error> {
+        let mut planned_again = false;
         loop {
             let site = self.lay_out()?;
             let plans = Plans::new(&site.folder, &site.config);
             // Edits may have been taken out for errors that were not theirs.
             let (result, made) = build(&site).or_else(|error| plans.keep_if("").and(Err(error)))?;
+            // A build script may have rewritten a file that we had already read.
+            let root = site.config.mirror_root();
+            let is_stale = |file: &RewrittenFile<T>| {
+                std::fs::read_to_string(root.join(&file.source.path))
+                    .is_ok_and(|text| text != file.source.text)
+            };
+            if self.files.iter().any(is_stale) && !std::mem::replace(&mut planned_again, true) {
+                self.plan();
+                continue;
+            }
             let units: Vec<_> = Unit::all(&site.folder)
                 .into_iter()
                 .filter(|unit| made.iter().any(|file| unit.made(file)))
@@ -367,6 +392,7 @@ impl<'w, T: Send> Rewritten<'w, T> {
 /// Where and how one flavor is built.
 struct Site<'w> {
     workshop: &'w Workshop,
+    flavor: Flavor,
     folder: Utf8PathBuf,
     config: Config,
     slots: u32,
@@ -418,6 +444,7 @@ impl<'w> Site<'w> {
         };
         Site {
             workshop,
+            flavor,
             folder: workshop.folder.join("builds").join(name),
             config,
             slots: rewritten.slots(),

@@ -46,7 +46,9 @@ impl<'w, T: Send> Rewritten<'w, T> {
             let here = workshop.mirrored(&workshop.project.folder);
             let launch = Launch {
                 program: program.into(),
-                folder: if here.is_dir() {
+                folder: if workshop.project.folder.starts_with(&workshop.project.base)
+                    && here.is_dir()
+                {
                     here.into()
                 } else {
                     package_folder.into()

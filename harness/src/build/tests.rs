@@ -99,10 +99,23 @@ impl Site<'_> {
         };
         let (docs, programs): (Vec<&TestKey>, Vec<&TestKey>) =
             keys.iter().partition(|key| key.kind == TargetKind::Doc);
-        let flags: BTreeSet<String> = programs
-            .iter()
-            .map(|key| key.kind.flag(&key.target))
-            .collect();
+        // Cargo refuses a name if any package's target of that name lacks its features.
+        let targets = || {
+            self.workshop
+                .project
+                .selected()
+                .flat_map(|package| &package.targets)
+        };
+        let flag = |key: &&TestKey| {
+            let is_gated = targets()
+                .any(|target| target.name == key.target && !target.required_features.is_empty());
+            if is_gated && key.kind != TargetKind::Lib {
+                key.kind.flag_for_all()
+            } else {
+                key.kind.flag(&key.target)
+            }
+        };
+        let flags: BTreeSet<String> = programs.iter().map(flag).collect();
         let names: Vec<&str> = docs.iter().map(|key| key.name.as_str()).collect();
         let programs = (!flags.is_empty()).then(|| Job {
             flags: flags.into_iter().collect(),

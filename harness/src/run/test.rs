@@ -41,6 +41,14 @@ impl TargetKind {
         ["lib", "bin", "test", "bench", "example", "doc"][self as usize]
     }
 
+    pub(crate) fn flag_for_all(self) -> String {
+        format!(
+            "--{}{}",
+            self.word(),
+            if self == TargetKind::Bench { "es" } else { "s" }
+        )
+    }
+
     pub(crate) fn flag(self, target: &str) -> String {
         match self {
             TargetKind::Lib | TargetKind::Doc => format!("--{}", self.word()),

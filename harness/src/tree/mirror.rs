@@ -33,12 +33,14 @@ impl Stamp {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Entry {
     /// None for a file that a build made.
     original: Option<Stamp>,
     copy: Option<Stamp>,
     content: [u8; 32],
+    /// Whether a build wrote it, so that it is restored from our backup and not from the original.
+    built: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -54,87 +56,131 @@ pub(crate) struct Mirror {
     original: Utf8PathBuf,
     copy: Utf8PathBuf,
     index: Index,
-    index_path: Utf8PathBuf,
+    state: Utf8PathBuf,
     /// None where the system has too few watches; every check then compares stamps.
     watcher: Option<FileWatcher>,
 }
 
 impl Mirror {
-    /// Brings `copy` up to date, touching only what changed. `left_out` are folders not to copy.
+    /// Brings `copy`, which must be a real folder, up to date, touching only what changed. `state` is a
+    /// folder for our own records.
     pub(crate) fn sync(
         project: &Project,
         copy: &Utf8Path,
-        index_path: Utf8PathBuf,
-        left_out: &[&Utf8Path],
+        state: &Utf8Path,
     ) -> Result<Mirror, Error> {
-        let old: Index = paths::load(&index_path).unwrap_or_default();
         let mut mirror = Mirror {
             original: project.base.clone(),
             copy: copy.to_owned(),
             index: Index::default(),
-            index_path,
+            state: state.to_owned(),
             watcher: None,
         };
-        let (mut known, mut walk) = (old.files, WalkDir::new(&mirror.original).into_iter());
-        while let Some(entry) = walk.next() {
-            // What we may not read, cargo and the tests may not read either.
-            let Ok(entry) = entry else { continue };
-            let name = key(entry.path(), &mirror.original);
-            if entry.file_type().is_dir() {
-                mirror.make_folder(&name)?;
-                let holds_members = project
-                    .packages
-                    .iter()
-                    .any(|package| package.manifest.as_std_path().starts_with(entry.path()));
-                if !holds_members
-                    && (is_opaque(&entry) || left_out.iter().any(|folder| *folder == entry.path()))
-                {
-                    walk.skip_current_dir();
-                    mirror.index.opaque.insert(name);
-                } else {
-                    mirror.index.folders.insert(name);
-                }
-            } else if !is_version_control(&entry)
-                && (entry.file_type().is_file() || entry.file_type().is_symlink())
-            {
-                let current = |old: &Entry| {
-                    old.original == Stamp::of(entry.path())
-                        && old.copy == Stamp::of(&at(copy, &name))
-                };
-                let copied = match known.remove(&name).filter(current) {
-                    Some(old) => old,
-                    None => mirror.copy_file(&name)?,
-                };
-                mirror.index.files.insert(name, copied);
-            }
-        }
+        let mut known = paths::load::<Index>(state.join("index"))
+            .unwrap_or_default()
+            .files;
+        mirror.sync_folder(project, project.base.as_std_path(), &mut known)?;
         // What a build script made stays, since cargo will not run it again.
         for (name, made) in known
             .into_iter()
             .filter(|(_, entry)| entry.original.is_none())
         {
-            let folders = at(Utf8Path::new(""), &name);
-            mirror.index.folders.extend(
-                folders
-                    .ancestors()
-                    .skip(1)
-                    .map(|folder| key(folder, Utf8Path::new(""))),
-            );
-            mirror.index.files.insert(name, made);
+            let path = at(Utf8Path::new(""), &name);
+            let folders: Vec<_> = path
+                .ancestors()
+                .skip(1)
+                .map(|folder| key(folder, Utf8Path::new("")))
+                .collect();
+            if !folders
+                .iter()
+                .any(|folder| mirror.index.files.contains_key(folder))
+            {
+                mirror.index.folders.extend(folders);
+                mirror.index.files.insert(name, made);
+            }
         }
-        mirror.remove_strangers()?;
-        mirror.settle()?;
+        mirror.restore()?;
         Ok(mirror)
     }
 
-    /// A hash of the content of the user's files.
+    /// Takes what it meets out of `known`.
+    fn sync_folder(
+        &mut self,
+        project: &Project,
+        folder: &Path,
+        known: &mut BTreeMap<Vec<u8>, Entry>,
+    ) -> Result<(), Error> {
+        let name = key(folder, &self.original);
+        self.make_folder(&name)?;
+        self.index.folders.insert(name);
+        // What we may not read, cargo and the tests may not read either.
+        for entry in WalkDir::new(folder)
+            .min_depth(1)
+            .max_depth(1)
+            .into_iter()
+            .flatten()
+        {
+            let (path, kind, name) = (
+                entry.path(),
+                entry.file_type(),
+                key(entry.path(), &self.original),
+            );
+            let holds_members = || {
+                project
+                    .packages
+                    .iter()
+                    .any(|package| package.folder().as_std_path().starts_with(path))
+            };
+            let is_output = || {
+                [&project.target_dir, &project.build_dir]
+                    .iter()
+                    .any(|output| *output == path)
+            };
+            // A member behind a link is copied too: we write to its manifest, and tests run in it.
+            if (!kind.is_file() && holds_members())
+                || (kind.is_dir() && !is_opaque(&entry) && !is_output())
+            {
+                self.sync_folder(project, path, known)?;
+            } else if kind.is_dir() {
+                self.make_folder(&name)?;
+                self.index.opaque.insert(name);
+            } else if !is_version_control(&entry) && (kind.is_file() || kind.is_symlink()) {
+                let copied = match known
+                    .remove(&name)
+                    .filter(|old| old.original == Stamp::of(path))
+                {
+                    Some(old) => old,
+                    None => self.copy_file(&name)?,
+                };
+                self.index.files.insert(name, copied);
+            }
+        }
+        Ok(())
+    }
+
+    /// A hash of the content of the user's files, apart from what looks like our own output: saving a
+    /// report must not make the run that it reports look out of date.
     pub(crate) fn fingerprint(&self) -> String {
+        const REPORTS: [&str; 9] = [
+            "json", "html", "sarif", "xml", "csv", "info", "log", "diff", "patch",
+        ];
+        let is_report = |name: &[u8]| {
+            let path = at(Utf8Path::new(""), name);
+            let extension = path
+                .extension()
+                .and_then(|extension| extension.to_str())
+                .unwrap_or_default();
+            (!name.contains(&b'/') && REPORTS.contains(&extension))
+                || extension == "mergelens"
+                || path.ends_with("report.html")
+                || path.ends_with("mutants.html")
+        };
         let mut hasher = blake3::Hasher::new();
         for (name, entry) in self
             .index
             .files
             .iter()
-            .filter(|(_, entry)| entry.original.is_some())
+            .filter(|(name, entry)| entry.original.is_some() && !is_report(name))
         {
             hasher.update(name).update(&[0]).update(&entry.content);
         }
@@ -160,15 +206,21 @@ impl Mirror {
         for (name, entry) in self.walk_copy().collect::<Vec<_>>() {
             if entry.file_type().is_dir() {
                 self.index.folders.insert(name);
-            } else {
-                let known = self.index.files.entry(name).or_insert(Entry {
-                    original: None,
-                    copy: None,
-                    content: [0; 32],
-                });
-                known.copy = Stamp::of(entry.path());
+            } else if self
+                .index
+                .files
+                .get(&name)
+                .is_none_or(|known| known.copy != Stamp::of(entry.path()))
+            {
+                paths::create_folder(self.state.join("built"))?;
+                duplicate(entry.path(), &self.backup(&name))?;
+                let known = self.index.files.entry(name).or_default();
+                (known.copy, known.built) = (Stamp::of(entry.path()), true);
             }
         }
+        self.index.files.retain(|name, entry| {
+            entry.original.is_some() || Stamp::of(&at(&self.copy, name)).is_some()
+        });
         self.settle()
     }
 
@@ -184,7 +236,10 @@ impl Mirror {
                 ..stamp
             });
         }
-        paths::replace(path, content)?;
+        paths::replace(
+            self.writable(&key(path.as_std_path(), &self.copy))?,
+            content,
+        )?;
         self.adopt()
     }
 
@@ -194,17 +249,25 @@ impl Mirror {
             self.make_folder(name)?;
         }
         for name in self.damaged().cloned().collect::<Vec<_>>() {
-            let copied = self.copy_file(&name)?;
-            self.index.files.insert(name, copied);
+            let entry = match self.index.files.remove(&name).filter(|entry| entry.built) {
+                Some(entry) => {
+                    let path = self.writable(&name)?;
+                    duplicate(&self.backup(&name), &path)?;
+                    Entry {
+                        copy: Stamp::of(&path),
+                        ..entry
+                    }
+                }
+                None => self.copy_file(&name)?,
+            };
+            self.index.files.insert(name, entry);
         }
         self.remove_strangers()?;
         self.settle()
     }
 
     fn damaged(&self) -> impl Iterator<Item = &Vec<u8>> {
-        let differs = |name, entry: &Entry| {
-            entry.original.is_some() && entry.copy != Stamp::of(&at(&self.copy, name))
-        };
+        let differs = |name, entry: &Entry| entry.copy != Stamp::of(&at(&self.copy, name));
         self.index
             .files
             .iter()
@@ -226,7 +289,7 @@ impl Mirror {
                 .filter(|folder| folder.is_dir()),
         )
         .ok();
-        paths::save(&self.index_path, &self.index)
+        paths::save(self.state.join("index"), &self.index)
     }
 
     fn knows(&self, name: &[u8]) -> bool {
@@ -252,8 +315,28 @@ impl Mirror {
             .try_for_each(|(_, entry)| paths::remove(entry.path()))
     }
 
+    fn backup(&self, name: &[u8]) -> PathBuf {
+        self.state
+            .join("built")
+            .join(paths::short_hash(name))
+            .into()
+    }
+
+    /// The place of `name` in the copy, provided that no link on the way leads out of it, to the user's files.
+    fn writable(&self, name: &[u8]) -> Result<PathBuf, Error> {
+        let path = at(&self.copy, name);
+        let folder = path.parent().unwrap_or(&path);
+        match fs::canonicalize(folder).to("find", folder)? == folder {
+            true => Ok(path),
+            false => Err(Error::Unexpected(format!(
+                "why a link leads out of the project's copy at {}",
+                folder.display()
+            ))),
+        }
+    }
+
     fn make_folder(&self, name: &[u8]) -> Result<(), Error> {
-        let folder = at(&self.copy, name);
+        let folder = self.writable(name)?;
         if !fs::symlink_metadata(&folder).is_ok_and(|found| found.is_dir()) {
             paths::remove(&folder)?;
             paths::create_folder(&folder)?;
@@ -263,7 +346,7 @@ impl Mirror {
 
     /// The copy gets the present time, not the original's, so that cargo notices even an older file.
     fn copy_file(&self, name: &[u8]) -> Result<Entry, Error> {
-        let (from, to) = (at(&self.original, name), at(&self.copy, name));
+        let (from, to) = (at(&self.original, name), self.writable(name)?);
         let original = Stamp::of(&from);
         let mut content = blake3::Hasher::new();
         paths::remove(&to)?;
@@ -284,6 +367,7 @@ impl Mirror {
             original,
             copy: Stamp::of(&to),
             content: content.finalize().into(),
+            built: false,
         })
     }
 
@@ -299,6 +383,16 @@ impl Mirror {
             )
         };
         paths::update(manifest, ['"', '\''].into_iter().fold(text, redirect))
+    }
+}
+
+/// Copies a file, or a link as a link.
+fn duplicate(from: &Path, to: &Path) -> Result<(), Error> {
+    paths::remove(to)?;
+    match fs::read_link(from) {
+        Ok(target) => paths::link(target, to),
+        Err(_) if from.is_file() => fs::copy(from, to).map(drop).to("copy", from),
+        Err(_) => Ok(()),
     }
 }
 

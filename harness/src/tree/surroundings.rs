@@ -27,8 +27,9 @@ impl Surroundings {
                 .map(|(copy, _)| copy.into())
                 .collect(),
         };
-        paths::create_folder(copy)?;
+        // From the top, so that no link which a killed run left is followed.
         surroundings.unlink();
+        paths::create_folder(copy)?;
         for (original, copy) in original.ancestors().skip(1).zip(&surroundings.folders) {
             // A repository above us stays out of reach of the tests.
             let entries = original
@@ -51,6 +52,7 @@ impl Surroundings {
         for entry in self
             .folders
             .iter()
+            .rev()
             .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten())
         {
             if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {

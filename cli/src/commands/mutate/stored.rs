@@ -124,14 +124,30 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn report(args: &ReportArgs, console: &Console) -> anyhow::Result<Status> {
-    let folder = match &args.place.storing.out {
-        Some(out) => out.clone(),
-        None => args.place.storing.folder(&args.place.cargo.project()?),
+    let (folder, root) = match &args.place.storing.out {
+        Some(out) => (out.clone(), None),
+        None => args
+            .place
+            .cargo
+            .project()
+            .map(|project| (args.place.storing.folder(&project), Some(project.root)))?,
     };
-    match MutationRun::load(folder.as_std_path()) {
+    let run = match MutationRun::load(folder.as_std_path()) {
         Err(missing @ StoreError::Missing(_)) => bail!("{missing}; run `mutate` first"),
-        run => args.verdict.print(&run?, &folder, console),
+        run => run?,
+    };
+    let mut others = root.iter().flat_map(|root| {
+        run.sources.iter().filter(|source| {
+            !std::fs::read(root.join(&source.path)).is_ok_and(|now| now == source.text.as_bytes())
+        })
+    });
+    if let Some(source) = others.next() {
+        console.warn(format!(
+            "this result is for another {} than the one here; run `mutate` for a current one",
+            source.path
+        ));
     }
+    args.verdict.print(&run, &folder, console)
 }
 
 pub(super) fn combine(args: &CombineArgs, console: &Console) -> anyhow::Result<Status> {

@@ -13,7 +13,7 @@ use mergelens_harness::{Adapter, Caller, Trial, Workshop};
 use mergelens_scenario::{Reason, Script, Verdict, judge, requests};
 
 use crate::console::Console;
-use crate::engine::{CargoFlags, Storing, open_workshop, plain_adapter, scenario_cases};
+use crate::engine::{CargoFlags, open_workshop, plain_adapter, scenario_cases};
 use crate::exit::check_interrupt;
 use crate::flags::Running;
 
@@ -48,7 +48,7 @@ impl EditorFlags {
 
     /// The project's private copy, if the editor is in one.
     pub(super) fn workshop(&self, console: &Console) -> anyhow::Result<Option<Workshop>> {
-        let open = || open_workshop(self.cargo.project()?, &Storing::default(), console);
+        let open = || open_workshop(self.cargo.project()?, console);
         (self.is_chosen() && !self.serve).then(open).transpose()
     }
 

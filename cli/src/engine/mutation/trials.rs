@@ -6,12 +6,13 @@ use crate::engine::baseline::Record;
 use crate::engine::{Bench, Engine, Job, Ran, unless_interrupted};
 use indicatif::ProgressBar;
 use mergelens_coverage_data::{ElementId, MutantOutcome, MutantResult, TestId};
-use mergelens_harness::Trial;
 use mergelens_harness::process::interrupted;
+use mergelens_harness::{Error, Trial};
 use mergelens_mutate::{Fate, Lab, Reach, Suspect, Verdict, judge};
 use mergelens_reports::terminal::counted;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 /// A mutant has hung once a test takes this many times the original's steps, and this many more.
@@ -95,7 +96,7 @@ impl Trials<'_> {
                 path: &entry.file.source.path,
                 text,
                 optimize,
-                unviable: AtomicBool::new(false),
+                unbuilt: OnceLock::new(),
             };
             let suspect = self.suspect(
                 number,
@@ -109,9 +110,9 @@ impl Trials<'_> {
             if fate.outcome == MutantOutcome::Uncovered {
                 lab.build(&[self.used[0]])?;
             }
-            if lab.unviable.into_inner() {
+            if let Some(outcome) = lab.unbuilt.into_inner() {
                 fate = Fate {
-                    outcome: MutantOutcome::Unviable,
+                    outcome,
                     killed_by: Vec::new(),
                     reached_by: 0,
                 };
@@ -244,7 +245,8 @@ struct BuildLab<'a> {
     /// The file with the mutant in it.
     text: String,
     optimize: bool,
-    unviable: AtomicBool,
+    /// Its outcome, if it could not be built.
+    unbuilt: OnceLock<MutantOutcome>,
 }
 
 impl<'a> BuildLab<'a> {
@@ -254,21 +256,27 @@ impl<'a> BuildLab<'a> {
         let mut code = engine
             .workshop
             .plain(Some((self.path, self.text.clone())), self.optimize);
-        match engine
+        let error = match engine
             .tests
             .build(&mut code, Some(tests), engine.limits, &|_| {})
         {
-            Err(error)
-                if matches!(
-                    error.downcast_ref(),
-                    Some(mergelens_harness::Error::Build(_))
-                ) =>
-            {
-                self.unviable.store(true, Relaxed);
-                Ok(None)
+            Ok(bench) => return Ok(Some(bench)),
+            Err(error) => error,
+        };
+        let outcome = match error.downcast_ref() {
+            Some(Error::Build(_)) => MutantOutcome::Unviable,
+            Some(Error::BuildTimedOut) => MutantOutcome::Timeout,
+            Some(Error::Refused(_)) => {
+                engine.console.warn(format!(
+                    "a mutant of {} was not run, since {error}",
+                    self.path
+                ));
+                MutantOutcome::NotRun
             }
-            built => built.map(Some),
-        }
+            _ => return Err(error),
+        };
+        self.unbuilt.get_or_init(|| outcome);
+        Ok(None)
     }
 }
 

@@ -5,7 +5,7 @@ mod server;
 
 use super::args::{Args, Target};
 use crate::console::Console;
-use crate::engine::{self, Storing};
+use crate::engine::{self};
 use crate::exit::check_interrupt;
 use anyhow::{Result, bail};
 use command::{CommandRunner, Program};
@@ -81,7 +81,7 @@ pub(super) fn with<T>(
             })?))
         }
         Target::Call(call, project) => {
-            let workshop = engine::open_workshop(*project, &Storing::default(), console)?;
+            let workshop = engine::open_workshop(*project, console)?;
             let adapter = engine::plain_adapter(&workshop, &call, limits, console)?;
             let mut pool = Pool::new(console, || Ok(adapter.caller(Trial::default())?))?;
             pool.text_only = call.kind == CallKind::Text;
