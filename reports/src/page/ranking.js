@@ -27,12 +27,13 @@ function entriesOf(group) {
   return group.entries.map(([rank, score, ef, ep, file, line, owner, name, reason], at, all) => ({
     rank,
     tied: all[at - 1]?.[0] === rank || all[at + 1]?.[0] === rank,
-    score: score?.toFixed(3) ?? "∞",
+    score,
     file,
     line,
     owner: data.functions[owner],
-    name: name ?? placeName(file, line),
-    reason: reason ?? `run by ${number(ef)} failing and ${number(ep)} passing tests`,
+    name,
+    // Worded only when shown, as there may be 100,000 of these.
+    reason: () => reason ?? `run by ${number(ef)} failing and ${number(ep)} passing tests`,
   }));
 }
 
@@ -46,8 +47,12 @@ function suspect({ rank, tied, score, file, line, name }) {
     "a.item",
     { href: file != null && placeAddress(file, line) },
     h("span.rank", { style: `--heat:${heatOf(rank)}` }, rank, tied && "="),
-    h("span.what", h("strong", name), file != null && h("code", lineText(data.files[file], line))),
-    h("span.faint", score),
+    h(
+      "span.what",
+      h("strong", name ?? placeName(file, line)),
+      file != null && h("code", lineText(data.files[file], line)),
+    ),
+    h("span.faint", score?.toFixed(3) ?? "∞"),
   );
 }
 
@@ -101,7 +106,10 @@ export function rankingView() {
         h("h3", `Rank ${entry.rank}${entry.tied ? " (tied)" : ""}`, entry.owner && [" in ", h("code", entry.owner)]),
         h(
           "ul.reasons",
-          entry.reason.split(/; (?=(?:[^`"]|`[^`]*`|"[^"]*")*$)/).map((reason) => h("li", prose(reason))),
+          entry
+            .reason()
+            .split(/; (?=(?:[^`"]|`[^`]*`|"[^"]*")*$)/)
+            .map((reason) => h("li", prose(reason))),
         ),
       ];
       return [why, testsOfLine(file, line)];
