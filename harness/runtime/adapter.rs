@@ -45,15 +45,25 @@ fn main() -> std::io::Result<()> {
     while let Some(request) = read_frame(&mut input) {
         let (head, mut list) = request.split_at(9);
         let parts: Vec<Vec<u8>> = std::iter::from_fn(|| read_frame(&mut list)).collect();
-        __rt::drain(None, u64::from_le_bytes(head[1..].try_into().unwrap_or_default()));
+        __rt::drain(
+            None,
+            u64::from_le_bytes(head[1..].try_into().unwrap_or_default()),
+        );
 
         let mut answer = Vec::new();
         let result = panic::catch_unwind(AssertUnwindSafe(|| call::__call(&parts, &mut answer)));
 
         let mut slots = Vec::new();
-        let mut note = |visit: [u32; 3]| visit.iter().for_each(|number| slots.extend(number.to_le_bytes()));
+        let mut note = |visit: [u32; 3]| {
+            visit
+                .iter()
+                .for_each(|number| slots.extend(number.to_le_bytes()))
+        };
         let steps = __rt::drain(if head[0] == 1 { Some(&mut note) } else { None }, u64::MAX);
-        let report = PANIC.lock().map(|mut last| std::mem::take(&mut *last)).unwrap_or_default();
+        let report = PANIC
+            .lock()
+            .map(|mut last| std::mem::take(&mut *last))
+            .unwrap_or_default();
 
         let mut reply = vec![result.map_or(2, |clean| u8::from(!clean))];
         reply.extend(steps.to_le_bytes());

@@ -25,7 +25,14 @@ extern "C" {
     fn read(fd: c_int, buffer: *mut c_void, length: usize) -> isize;
     fn lseek(fd: c_int, offset: c_long, whence: c_int) -> c_long;
     fn close(fd: c_int) -> c_int;
-    fn mmap(at: *mut c_void, length: usize, protection: c_int, flags: c_int, fd: c_int, offset: c_long) -> *mut c_void;
+    fn mmap(
+        at: *mut c_void,
+        length: usize,
+        protection: c_int,
+        flags: c_int,
+        fd: c_int,
+        offset: c_long,
+    ) -> *mut c_void;
     fn getppid() -> c_int;
     fn getpgrp() -> c_int;
 }
@@ -45,7 +52,10 @@ extern "C" fn attach() {
     // SAFETY: neither call has preconditions.
     let (parent, leader) = unsafe { (getppid(), getpgrp()) };
     let ancestors = core::iter::successors(Some(parent), |&pid| parent_of(pid)).take(32);
-    if ancestors.chain([leader]).any(|pid| variable_of(pid, &mut path)) {
+    if ancestors
+        .chain([leader])
+        .any(|pid| variable_of(pid, &mut path))
+    {
         map(path.as_ptr().cast());
     }
 }
@@ -58,11 +68,20 @@ fn map(path: *const c_char) {
             return;
         }
         let length = lseek(fd, 0, SEEK_END).max(0) as usize;
-        let header = mmap(core::ptr::null_mut(), length, PROT_READ_WRITE, MAP_SHARED, fd, 0).cast::<Header>();
+        let header = mmap(
+            core::ptr::null_mut(),
+            length,
+            PROT_READ_WRITE,
+            MAP_SHARED,
+            fd,
+            0,
+        )
+        .cast::<Header>();
         close(fd);
         if header as isize != -1
             && length >= size_of::<Header>()
-            && length >= size_of::<Header>() + (*header).slots.load(Relaxed) as usize * size_of::<Slot>()
+            && length
+                >= size_of::<Header>() + (*header).slots.load(Relaxed) as usize * size_of::<Slot>()
         {
             MAP.store(header, Relaxed);
         }
@@ -72,17 +91,29 @@ fn map(path: *const c_char) {
 fn parent_of(pid: c_int) -> Option<c_int> {
     let mut value = [0; PATH_MAX];
     find(pid, "status", b'\n', b"PPid:", &mut value).then_some(())?;
-    let digits = value.iter().take_while(|&&byte| byte != 0).filter(|byte| byte.is_ascii_digit());
+    let digits = value
+        .iter()
+        .take_while(|&&byte| byte != 0)
+        .filter(|byte| byte.is_ascii_digit());
     Some(digits.fold(0, |pid, digit| pid * 10 + c_int::from(digit - b'0'))).filter(|&pid| pid > 1)
 }
 
 fn variable_of(pid: c_int, value: &mut [u8; PATH_MAX]) -> bool {
-    find(pid, "environ", 0, concat!(env!("MERGELENS_MAP_VARIABLE"), "=").as_bytes(), value)
+    find(
+        pid,
+        "environ",
+        0,
+        concat!(env!("MERGELENS_MAP_VARIABLE"), "=").as_bytes(),
+        value,
+    )
 }
 
 /// Looks in `/proc/PID/FILE` for the record that starts with `key`, and copies the rest of it.
 fn find(pid: c_int, file: &str, end: u8, key: &[u8], value: &mut [u8; PATH_MAX]) -> bool {
-    let mut path = Name { bytes: [0; 40], length: 0 };
+    let mut path = Name {
+        bytes: [0; 40],
+        length: 0,
+    };
     if write!(path, "/proc/{pid}/{file}\0").is_err() {
         return false;
     }
@@ -107,7 +138,11 @@ fn find(pid: c_int, file: &str, end: u8, key: &[u8], value: &mut [u8; PATH_MAX])
                     break 'file true;
                 }
             }
-            (at, matches) = if byte == end { (0, true) } else { (at + 1, matches) };
+            (at, matches) = if byte == end {
+                (0, true)
+            } else {
+                (at + 1, matches)
+            };
         }
     };
     // SAFETY: `fd` is open and ours.
@@ -123,7 +158,10 @@ struct Name {
 impl Write for Name {
     fn write_str(&mut self, text: &str) -> core::fmt::Result {
         let end = self.length + text.len();
-        self.bytes.get_mut(self.length..end).ok_or(core::fmt::Error)?.copy_from_slice(text.as_bytes());
+        self.bytes
+            .get_mut(self.length..end)
+            .ok_or(core::fmt::Error)?
+            .copy_from_slice(text.as_bytes());
         self.length = end;
         Ok(())
     }

@@ -15,7 +15,8 @@ static DETACHED: Header = Header {
     instance: AtomicU32::new(0),
 };
 
-pub(crate) static MAP: AtomicPtr<Header> = AtomicPtr::new(&DETACHED as *const Header as *mut Header);
+pub(crate) static MAP: AtomicPtr<Header> =
+    AtomicPtr::new(&DETACHED as *const Header as *mut Header);
 
 #[inline(always)]
 fn header() -> &'static Header {
@@ -34,15 +35,18 @@ fn slot(n: u32) -> Option<&'static Slot> {
 #[inline(always)]
 pub(crate) fn visit(n: u32) -> bool {
     let Some(slot) = slot(n) else { return false };
-    slot.count.store(slot.count.load(Relaxed).saturating_add(1), Relaxed);
-    slot.last.store(header().steps.load(Relaxed) as u32, Relaxed);
+    slot.count
+        .store(slot.count.load(Relaxed).saturating_add(1), Relaxed);
+    slot.last
+        .store(header().steps.load(Relaxed) as u32, Relaxed);
     slot.on.load(Relaxed) != 0
 }
 
 /// Counts an evaluation of the condition at slot `n`, and says whether this one is to be inverted.
 #[inline(always)]
 pub(crate) fn inverts(n: u32) -> bool {
-    visit(n) && slot(n).is_some_and(|slot| slot.count.load(Relaxed) == header().instance.load(Relaxed))
+    visit(n)
+        && slot(n).is_some_and(|slot| slot.count.load(Relaxed) == header().instance.load(Relaxed))
 }
 
 /// Counts a step, and ends the process if that was one too many.
