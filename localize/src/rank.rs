@@ -166,8 +166,19 @@ fn rank(
         .flat_map(|clues| &clues.impacts)
         .filter_map(|impact| impact.as_fix())
         .collect();
-    // Of fixes on one line, the smallest edit is the likeliest slip.
-    let size = |fix: &Fix| fix.edit.range.len().max(fix.edit.replacement.len());
+    // Of fixes on one line, the smallest edit is the likeliest slip: `>=` for `>` before `==`.
+    let size = |Fix { edit, .. }: &Fix| {
+        let original = run
+            .source(&edit.place.file)
+            .and_then(|text| text.get(edit.range.clone()))
+            .unwrap_or_default();
+        let kept = original
+            .bytes()
+            .zip(edit.replacement.bytes())
+            .take_while(|(old, new)| old == new)
+            .count();
+        edit.range.len() + edit.replacement.len() - 2 * kept
+    };
     fixes.sort_by(|a, b| {
         by_line[&b.edit.place]
             .total_cmp(&by_line[&a.edit.place])
