@@ -15,7 +15,10 @@ jobs:
         with:
           fetch-depth: 0 # --since and the ranking read the history
           persist-credentials: false
-      - run: cargo install mergelens --locked
+      # Set the repository variable MERGELENS_GIT to the URL that you get Mergelens from.
+      - run: cargo install --locked --git "$MERGELENS_GIT"
+        env:
+          MERGELENS_GIT: ${{ vars.MERGELENS_GIT }}
 
       - id: tests
         run: cargo test
