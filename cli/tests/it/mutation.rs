@@ -273,3 +273,14 @@ fn a_change_or_the_peers_file_chooses_the_mutants() {
         "{kept}"
     );
 }
+
+#[test]
+fn a_pasted_diff_with_trailing_spaces_still_counts() {
+    let project = Folder::project("pub fn f(n: u32) -> bool { n > 1 }\n");
+    let diff = "--- a/src/lib.rs \n+++ b/src/lib.rs \n@@ -1 +1 @@ \n-old \n+pub fn f(n: u32) -> bool { n > 1 } \n";
+    project.write("pasted.diff", diff);
+    project
+        .mutate(&["list", "--in-diff=pasted.diff"])
+        .exits(0)
+        .prints("replace > with >= in f");
+}

@@ -79,13 +79,16 @@ impl Site<'_> {
                 .rsplit(|&byte| byte == b'\n')
                 .next()
                 .unwrap_or_default();
-            progress(
-                String::from_utf8_lossy(line)
-                    .split(" (")
-                    .next()
-                    .unwrap_or_default()
-                    .trim(),
-            );
+            // Cargo indents what it is doing, and not its warnings.
+            if line.starts_with(b" ") {
+                progress(
+                    String::from_utf8_lossy(line)
+                        .split(" (")
+                        .next()
+                        .unwrap_or_default()
+                        .trim(),
+                );
+            }
         };
         // A mutant in a `const fn` or a proc macro can make the compiler loop for ever.
         let (is_mutant, record) = (

@@ -119,6 +119,7 @@ impl Changed {
                 FileOperation::Create(name) | FileOperation::Modify { modified: name, .. } => name,
                 FileOperation::Rename { to, .. } | FileOperation::Copy { to, .. } => to,
             };
+            let name = name.trim_end();
             let Some(patch) = patch.patch().as_text().filter(|_| name.ends_with(".rs")) else {
                 continue;
             };
