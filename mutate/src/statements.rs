@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use mergelens_instrument::syntax::{self, statement_attributes, statement_range};
 use mergelens_instrument::{Change, Mutation, Source};
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, Stmt};
+use syn::{Block, Expr, Lit, Stmt};
 
 /// A statement outside test code. The expression that ends a block counts as one.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ pub struct Statement {
     pub fills_lines: bool,
     /// The index of the statement around it.
     pub parent: Option<usize>,
-    /// None for a `let` and for a block's value, without which the code would not compile.
+    /// For a `let` or a block's value, it puts the type's default in the value's place.
     pub deletion: Option<Mutation>,
 }
 
@@ -61,6 +61,32 @@ fn has_no_value(expr: &Expr) -> bool {
     }
 }
 
+/// The edit that does without a value. None if the value is plainly the default already: the edit
+/// would change nothing, and so would not show that the statement can go.
+fn blank(value: &Expr) -> Option<Mutation> {
+    let is_default = match value {
+        Expr::Lit(literal) => match &literal.lit {
+            Lit::Int(number) => number.base10_digits() == "0",
+            Lit::Float(number) => number.base10_parse().is_ok_and(|number: f64| number == 0.0),
+            Lit::Bool(truth) => !truth.value,
+            Lit::Str(text) => text.value().is_empty(),
+            _ => false,
+        },
+        Expr::Path(name) => name.path.is_ident("None"),
+        Expr::Call(call) => {
+            call.args.is_empty()
+                && matches!(&*call.func, Expr::Path(name) if matches!(&*syntax::last_name(&name.path), "new" | "default"))
+        }
+        Expr::Macro(call) => call.mac.tokens.is_empty(),
+        _ => false,
+    };
+    (!is_default).then(|| Mutation {
+        range: syntax::range(value),
+        replacement: "Default::default()".to_owned(),
+        change: Change::Expression,
+    })
+}
+
 impl Finder<'_> {
     fn add(&mut self, statement: &Stmt, is_last: bool) {
         let (range, text) = (statement_range(statement), self.source.text());
@@ -72,11 +98,20 @@ impl Finder<'_> {
         let deletion = match statement {
             _ if !statement_attributes(statement).is_empty() => None,
             Stmt::Expr(value, None) if is_last => {
-                has_no_value(value).then(|| edit("{}", Change::Expression))
+                if has_no_value(value) {
+                    Some(edit("{}", Change::Expression))
+                } else {
+                    blank(value)
+                }
             }
             Stmt::Macro(call) if is_last && call.semi_token.is_none() => None,
             Stmt::Expr(..) | Stmt::Macro(_) => Some(edit("", Change::Statement)),
-            Stmt::Local(_) | Stmt::Item(_) => None,
+            Stmt::Local(local) => local
+                .init
+                .as_ref()
+                .filter(|init| init.diverge.is_none())
+                .and_then(|init| blank(&init.expr)),
+            Stmt::Item(_) => None,
         };
         let before = text[..range.start].rsplit('\n').next().unwrap_or_default();
         let after = text[range.end..].lines().next().unwrap_or_default().trim();

@@ -37,6 +37,8 @@ pub struct SlicedFile {
     pub kept: Vec<u32>,
     /// The lines that the failure does without, ascending.
     pub dropped: Vec<u32>,
+    /// The lines of conditions that make the test pass if one evaluation is inverted.
+    pub deciding: Vec<u32>,
     /// Its functions' names and lines.
     #[serde(skip)]
     pub functions: Vec<(String, RangeInclusive<u32>)>,
@@ -58,7 +60,7 @@ impl Slice {
             styled(
                 FAINT,
                 format!(
-                    "> is in the slice, - ran and is not needed. {} kept without a try, such as\na `let` or a block's value, cannot be switched off.",
+                    "> is in the slice, - ran and is not needed, ? would avoid the failure if inverted.\n{} of the slice cannot be switched off, and stayed without a try.",
                     counted(self.unswitchable, "statement")
                 )
             ),
@@ -76,9 +78,11 @@ impl SlicedFile {
         };
         let is_shown = |line: u32| {
             let near = &self.kept[self.kept.partition_point(|kept| kept + CONTEXT < line)..];
-            near.iter()
-                .take_while(|&&kept| kept <= line + CONTEXT)
-                .any(|&kept| function_at(kept) == function_at(line))
+            self.deciding.contains(&line)
+                || near
+                    .iter()
+                    .take_while(|&&kept| kept <= line + CONTEXT)
+                    .any(|&kept| function_at(kept) == function_at(line))
         };
         let mut out = String::new();
         let mut previous: Option<u32> = None;
@@ -100,6 +104,9 @@ impl SlicedFile {
                 self.dropped.binary_search(&line),
             ) {
                 (Ok(_), _) => format!("{} {}", styled(NOTABLE, ">"), row.trim_end()),
+                _ if self.deciding.contains(&line) => {
+                    format!("{} {}", styled(NOTABLE, "?"), row.trim_end())
+                }
                 (_, Ok(_)) => styled(FAINT, format!("- {}", row.trim_end())),
                 _ => styled(FAINT, format!("  {}", row.trim_end())),
             };

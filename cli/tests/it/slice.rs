@@ -37,17 +37,14 @@ fn a_slice_keeps_what_the_wrong_value_needs() {
         .localize(&["slice", "--lib", "--failing", "sums", "--format", "json"])
         .exits(0)
         .json();
-    assert_eq!(
-        json["files"][0]["kept"],
-        serde_json::json!([1, 2, 6, 7, 13])
-    );
+    assert_eq!(json["files"][0]["kept"], serde_json::json!([1, 6, 7, 13]));
     assert_eq!(
         json["files"][0]["dropped"],
-        serde_json::json!([3, 8, 10, 11, 15, 16])
+        serde_json::json!([2, 3, 8, 10, 11, 15, 16])
     );
     assert_eq!(
         [&json["executed"], &json["kept"], &json["unswitchable"]],
-        [9, 4, 2]
+        [9, 3, 0]
     );
     folder
         .localize(&["slice", "--lib"])
@@ -61,6 +58,52 @@ fn a_slice_keeps_what_the_wrong_value_needs() {
         .localize(&["slice", "--lib", "--failing", "other"])
         .exits(1)
         .complains("no test has `other`");
+}
+
+#[test]
+fn a_wrong_condition_that_skips_work_stays_in_the_slice() {
+    let code = "pub fn signs(n: i32) -> String {
+    let mut text = String::new();
+    let unused = n.to_string();
+    if n > 1 {
+        text.push('+');
+    }
+    text
+}
+#[test]
+fn one() { assert_eq!(signs(1), \"+\") }
+";
+    let folder = Folder::new();
+    folder
+        .write("Cargo.toml", MANIFEST)
+        .write("src/lib.rs", code);
+    let json = folder
+        .localize(&["slice", "--lib", "--format", "json"])
+        .exits(0)
+        .json();
+    assert_eq!(json["files"][0]["kept"], serde_json::json!([1, 2, 4]));
+}
+
+#[test]
+fn a_guard_that_would_avoid_a_crash_is_marked() {
+    let code = "pub fn share(n: u32) -> u32 {
+    if n > 100 {
+        return 0;
+    }
+    100 / n
+}
+#[test]
+fn none() { assert_eq!(share(0), 0) }
+";
+    let folder = Folder::new();
+    folder
+        .write("Cargo.toml", MANIFEST)
+        .write("src/lib.rs", code);
+    folder
+        .localize(&["slice", "--lib"])
+        .exits(0)
+        .prints("?     2      if n > 100")
+        .prints(">     5      100 / n");
 }
 
 const PROGRAM: &str = r#"fn main() {

@@ -3,23 +3,29 @@
 //! One build with probes shows what the test runs. A second gives those statements a switch each,
 //! and the search then turns them off, many at once.
 
+mod program;
+
 use super::baseline::{Recipe, Record};
 use super::localization::with_probes;
 use super::{Bench, Code, Engine, Job, Ran, evidence, self_check};
 use anyhow::{Context, bail, ensure};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use indicatif::ProgressBar;
 use mergelens_coverage_data::Spectrum;
-use mergelens_harness::{Flavor, SourceFile, Trial};
-use mergelens_instrument::{Options, Plan, Source, Switch};
+use mergelens_harness::{Flavor, SourceFile, Trial, Visit};
+use mergelens_instrument::{Options, Plan, Source};
 use mergelens_mutate::{Statement, find_statements};
 use mergelens_reduce::{Algorithm, Judge, Outcome, Selection, Step, minimize};
 use mergelens_reports::slice::{Slice, SlicedFile};
 use mergelens_reports::terminal::{counted, some_of};
+use program::{Alive, Program};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+
+/// About how many evaluations are inverted, shared among the conditions. The latest go first.
+const INVERSIONS: usize = 400;
 
 type Lines = BTreeMap<Utf8PathBuf, BTreeSet<u32>>;
 
@@ -87,7 +93,19 @@ pub(crate) fn slice(engine: &Engine, failing: &str, jobs: usize) -> anyhow::Resu
         .filter(|slot| reached.contains(slot))
         .collect();
     let allowed = &reached | &slots(&again);
+    let deciding = deciding_conditions(engine, &*bench, job, &code, &first)?;
+    // Doing nothing can give a wrong value, but it cannot reach a panic in the project's code.
+    let has_crashed = first.panicked_at.as_ref().is_some_and(|place| {
+        lines
+            .get(Utf8Path::new(&place.file))
+            .is_some_and(|lines| lines.contains(&place.line))
+    });
     let search = Search {
+        required: if has_crashed {
+            Vec::new()
+        } else {
+            deciding.clone()
+        },
         bench: &*bench,
         job,
         jobs: if engine.serial { 1 } else { jobs },
@@ -145,6 +163,13 @@ pub(crate) fn slice(engine: &Engine, failing: &str, jobs: usize) -> anyhow::Resu
                 file: file.source.path.to_string(),
                 kept: after.lines.iter().copied().collect(),
                 dropped: before.lines.difference(&after.lines).copied().collect(),
+                deciding: file
+                    .plan
+                    .conditions()
+                    .iter()
+                    .filter(|condition| deciding.contains(&(file.first_slot + condition.slot)))
+                    .map(|condition| condition.line)
+                    .collect(),
                 functions: file
                     .plan
                     .functions()
@@ -165,6 +190,57 @@ fn run(bench: &dyn Bench, job: Job, switches: &[u32]) -> anyhow::Result<Ran> {
             ..Trial::default()
         })?
         .run_one(job)
+}
+
+/// The slots of the conditions that decide the failure: inverting one evaluation makes the test pass.
+///
+/// Where a wrong condition skips work, switching the whole branch off fails in just the same way,
+/// and the slice would lose the fault. So these conditions must run in the slice of a wrong value.
+/// Beside the slice of a crash they are only marked, as guards that would have avoided it.
+fn deciding_conditions(
+    engine: &Engine,
+    bench: &dyn Bench,
+    job: Job,
+    code: &Code,
+    first: &Ran,
+) -> anyhow::Result<Vec<u32>> {
+    let _bar = engine.console.progress("Inverting", None);
+    let conditions: HashSet<u32> = code
+        .files()
+        .iter()
+        .flat_map(|file| {
+            file.plan
+                .conditions()
+                .into_iter()
+                .map(|condition| file.first_slot + condition.slot)
+        })
+        .collect();
+    let evaluated: Vec<_> = first
+        .visits
+        .iter()
+        .filter(|visit| conditions.contains(&visit.slot))
+        .collect();
+    let each = (INVERSIONS / evaluated.len().max(1)).max(1);
+    let decides = |visit: &&Visit| {
+        for instance in (1..=visit.count).rev().take(each) {
+            let trial = Trial {
+                switches: &[visit.slot],
+                instance,
+                alone: engine.serial,
+                ..Trial::default()
+            };
+            if bench.runner(trial)?.run_one(job)?.outcome
+                == mergelens_coverage_data::Outcome::Passed
+            {
+                return Ok(Some(visit.slot));
+            }
+        }
+        Ok(None)
+    };
+    evaluated
+        .par_iter()
+        .filter_map(|visit| decides(visit).transpose())
+        .collect()
 }
 
 fn slots(ran: &Ran) -> HashSet<u32> {
@@ -269,105 +345,6 @@ fn failing_test(engine: &Engine, text: &str) -> anyhow::Result<(String, Job, Lin
     ))
 }
 
-/// The slots of a build, file by file.
-struct Program(Vec<File>);
-
-struct File {
-    /// Each element's slot and line.
-    elements: Vec<(u32, u32)>,
-    /// Each statement, with its switch if it got one.
-    statements: Vec<(Statement, Option<u32>)>,
-}
-
-/// What of a file ran.
-struct Alive {
-    lines: BTreeSet<u32>,
-    statements: usize,
-    unswitchable: usize,
-}
-
-impl Program {
-    fn new(code: &Code, statements: &BTreeMap<Utf8PathBuf, Vec<Statement>>) -> Program {
-        let files = code.files().iter().map(|file| {
-            let mut mutations = 0..;
-            let with_switch = |statement: &Statement| {
-                let switch = statement.deletion.as_ref().and_then(|_| {
-                    match file.plan.switch(mutations.next()?) {
-                        Switch::Slot(slot) => Some(file.first_slot + slot),
-                        _ => None,
-                    }
-                });
-                (statement.clone(), switch)
-            };
-            File {
-                elements: file
-                    .plan
-                    .elements()
-                    .iter()
-                    .map(|element| (file.first_slot + element.slot, element.line))
-                    .collect(),
-                statements: statements
-                    .get(&file.source.path)
-                    .into_iter()
-                    .flatten()
-                    .map(with_switch)
-                    .collect(),
-            }
-        });
-        Program(files.collect())
-    }
-
-    fn switches(&self) -> impl Iterator<Item = u32> {
-        self.0
-            .iter()
-            .flat_map(|file| &file.statements)
-            .filter_map(|(_, switch)| *switch)
-    }
-
-    fn line_slots(&self) -> impl Iterator<Item = u32> {
-        self.0
-            .iter()
-            .flat_map(|file| &file.elements)
-            .map(|(slot, _)| *slot)
-    }
-
-    fn alive(&self, reached: &HashSet<u32>, off: &HashSet<u32>) -> Vec<Alive> {
-        self.0.iter().map(|file| file.alive(reached, off)).collect()
-    }
-}
-
-impl File {
-    fn alive(&self, reached: &HashSet<u32>, off: &HashSet<u32>) -> Alive {
-        let mut lines: BTreeSet<u32> = self
-            .elements
-            .iter()
-            .filter(|(slot, _)| reached.contains(slot))
-            .map(|(_, line)| *line)
-            .collect();
-        let mut runs: Vec<bool> = Vec::new();
-        for (statement, switch) in &self.statements {
-            let is_off = switch.is_some_and(|slot| off.contains(&slot));
-            // Neighbours share a probe, which goes on counting when one of them is off.
-            if is_off && statement.fills_lines {
-                lines.retain(|line| !statement.lines.contains(line));
-            }
-            let is_reached = switch.map_or_else(
-                || lines.range(statement.lines.clone()).next().is_some(),
-                |slot| reached.contains(&slot),
-            );
-            runs.push(is_reached && !is_off && statement.parent.is_none_or(|parent| runs[parent]));
-        }
-        let running = || self.statements.iter().zip(&runs).filter(|(_, runs)| **runs);
-        Alive {
-            lines,
-            statements: running().count(),
-            unswitchable: running()
-                .filter(|((_, switch), _)| switch.is_none())
-                .count(),
-        }
-    }
-}
-
 struct Search<'a> {
     bench: &'a dyn Bench,
     job: Job,
@@ -377,6 +354,8 @@ struct Search<'a> {
     /// Code that the failure did not run. A try that gets there is another execution, and not a
     /// part of this one, even if it happens to end with the same values.
     forbidden: HashSet<u32>,
+    /// See [`deciding_conditions`].
+    required: Vec<u32>,
     first: Ran,
     is_steady: bool,
     /// The failing tries that the search has not asked about yet.
@@ -408,14 +387,13 @@ impl Judge<Selection> for Search<'_> {
                 .as_ref()
                 .map(|failure| failure.signature.clone())
         };
+        let reached = slots(&ran);
         let is_same = !ran.hung
             && (ran.digest == self.first.digest || !self.is_steady)
             && (signature(&ran), &ran.panicked_at)
                 == (signature(&self.first), &self.first.panicked_at)
-            && !ran
-                .visits
-                .iter()
-                .any(|visit| self.forbidden.contains(&visit.slot));
+            && reached.is_disjoint(&self.forbidden)
+            && self.required.iter().all(|slot| reached.contains(slot));
         if !ran.failed() {
             return Ok(Outcome::Pass);
         } else if !is_same {
