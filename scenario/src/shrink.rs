@@ -47,6 +47,7 @@ fn search(script: &Script, still_fails: impl FnMut(&Script) -> bool) -> Script {
         let size = (search.best.stimuli(), search.best.collaborators());
         search.drop_stimuli();
         search.shorten_history();
+        search.close_gaps();
         search.drop_collaborators();
         search.simplify();
         if size == (search.best.stimuli(), search.best.collaborators()) {
@@ -116,6 +117,22 @@ impl<F: FnMut(&Script) -> bool> Search<F> {
                     .enumerate()
                     .filter(|(place, _)| !pair.contains(place));
                 fails(&rest.map(|(_, index)| *index).collect::<Vec<_>>())
+            });
+        }
+    }
+
+    /// A stimulus can matter only for filling time, as a vote that keeps the server waiting does.
+    /// This drops it and moves what follows up into its place.
+    fn close_gaps(&mut self) {
+        for next in (1..self.best.plan.stimuli.len().min(PAIRS_UP_TO)).rev() {
+            self.change(|plan| {
+                if let Some([dropped, first]) = plan.stimuli.get(next - 1..=next) {
+                    let gap = first.time - dropped.time;
+                    plan.stimuli.remove(next - 1);
+                    plan.stimuli[next - 1..].iter_mut().for_each(|later| {
+                        (later.time, later.manner) = (later.time - gap, Manner::At)
+                    });
+                }
             });
         }
     }
