@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """The table of mergers on the three merge suites, and the subject's speed against `--cmd` on git.
 
 Needs git, GNU diff3, `pip install merge3`, a JDK, and Debian's libeclipse-compare-core-java,

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measure the editing scenarios: agreement with the subject, cost, seeded faults and mutants.
 
     python3 benchmarks/scenarios.py [agreement] [cost] [faults] [mutants]
