@@ -44,7 +44,6 @@ CRATES = {
     "serde_json": "1.0.140",
     "clap_builder": "4.5.40",
     "toml_edit": "0.22.27",
-    "nom": "7.1.3",
     "chrono": "0.4.41",
     "itertools": "0.14.0",
 }
