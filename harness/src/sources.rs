@@ -96,6 +96,10 @@ impl<'a> Walk<'a> {
         }
     }
 
+    pub(crate) fn seen(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        self.seen.iter()
+    }
+
     pub(crate) fn has_seen(&self, path: &Utf8Path) -> bool {
         self.seen.contains(path)
     }

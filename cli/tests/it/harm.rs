@@ -87,3 +87,21 @@ fn each_member_gets_its_own_answer_though_their_tests_share_a_name() {
     folder.write("ranking.json", "{}");
     assert!(!rank_in("a").stderr.contains("note: the"));
 }
+
+#[test]
+fn a_module_that_a_test_names_by_its_path_has_our_edits() {
+    let project = Folder::project("mod inner;");
+    let test =
+        "#[path = \"../src/inner.rs\"] mod inner; #[test] fn t() { assert_eq!(inner::f(), 5) }";
+    project
+        .write(
+            "src/inner.rs",
+            "const N: u8 = 3 + 2; pub fn f() -> u8 { N }",
+        )
+        .write("tests/by_path.rs", test);
+    let summary = &project
+        .mutate(&["--operators=basic", "--format=json"])
+        .exits(0)
+        .json()["summary"];
+    assert_eq!([&summary["total"], &summary["caught"]], [4, 4]);
+}

@@ -355,7 +355,14 @@ impl<'w, T: Send> Rewritten<'w, T> {
         // Kept plans remember which edits failed last time, so that an unchanged project builds nothing.
         let plans = Plans::new(folder, config);
         plans.keep_if(&key.finalize().to_hex())?;
-        let mut texts = BTreeMap::new();
+        let project = &self.workshop.project;
+        let targets = project.packages.iter().flat_map(|package| &package.targets);
+        let roots = targets
+            .map(|target| paths::relative(&paths::normalize(&target.src_path), &project.root));
+        let known = roots.chain(self.walk.seen().cloned());
+        let mut texts: BTreeMap<_, _> = known
+            .map(|path| (config.overlaid(&path).into(), None))
+            .collect();
         for RewrittenFile {
             source,
             plan,
@@ -369,12 +376,12 @@ impl<'w, T: Send> Rewritten<'w, T> {
                     .save(&source.path, plan)
                     .map(|()| plan.render(*first_slot))?,
             };
-            texts.insert(config.overlaid(&source.path).into(), text);
+            texts.insert(config.overlaid(&source.path).into(), Some(text));
         }
         texts.extend(
             self.edit
                 .iter()
-                .map(|(path, text)| (config.overlaid(path).into(), text.clone())),
+                .map(|(path, text)| (config.overlaid(path).into(), Some(text.clone()))),
         );
         drop(self.workshop.own_mirror()?);
         if overlay::lay(

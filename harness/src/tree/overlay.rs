@@ -10,12 +10,15 @@ use std::path::{Path, PathBuf};
 
 /// Makes `overlay` show `mirror` with `files` (by their paths in the overlay) in place of the originals.
 ///
+/// A file without a text stays as it is, but gets real folders: from a linked one, a
+/// `#[path = "../src/x.rs"]` in it would lead to the mirror and miss our edits.
+///
 /// Says whether a link gave way to a file. Cargo tracks a link's target, so it cannot notice that.
 /// For the same reason a file never becomes a link again, but gets the original's content.
 pub(crate) fn lay(
     mirror: &Path,
     overlay: &Path,
-    files: &BTreeMap<PathBuf, String>,
+    files: &BTreeMap<PathBuf, Option<String>>,
 ) -> Result<bool, Error> {
     let mut unlinked = overlay.is_symlink();
     if !is_real(overlay, fs::Metadata::is_dir) {
@@ -33,7 +36,7 @@ pub(crate) fn lay(
             .range(path.clone()..)
             .next()
             .is_some_and(|(file, _)| file.starts_with(&path));
-        if let Some(text) = files.get(&path) {
+        if let Some(Some(text)) = files.get(&path) {
             unlinked |= path.is_symlink();
             if is_real(&path, fs::Metadata::is_dir) {
                 paths::remove(&path)?;
