@@ -4,7 +4,7 @@ use crate::console::Console;
 use crate::engine::localization::{self, Depth};
 use crate::engine::{Choice, Engine};
 use crate::exit::Status;
-use crate::flags::seconds;
+use crate::flags::{seconds, switches, valued};
 use crate::page::PageFlags;
 use anyhow::{Context, ensure};
 use camino::Utf8Path;
@@ -158,21 +158,15 @@ impl Making {
     }
 
     pub(super) fn words(&self) -> Vec<String> {
-        let switches = [
-            ("--no-shrink", self.no_shrink),
-            ("--no-history", self.no_history),
-        ];
-        let switches = switches
-            .into_iter()
-            .filter(|(_, on)| *on)
-            .map(|(flag, _)| flag.to_owned());
-        switches
-            .chain(
-                self.budget
-                    .map(|budget| format!("--budget={}", budget.as_secs_f64())),
-            )
-            .chain(self.choice.words())
-            .collect()
+        [
+            switches([
+                ("no-shrink", self.no_shrink),
+                ("no-history", self.no_history),
+            ]),
+            valued("budget", self.budget.map(|budget| budget.as_secs_f64())),
+            self.choice.words(),
+        ]
+        .concat()
     }
 
     pub(super) fn from_words(

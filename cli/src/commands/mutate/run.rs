@@ -6,6 +6,7 @@ use crate::console::Console;
 use crate::engine::mutation::{self, Settings, is_mutated};
 use crate::engine::{Choice, Engine, edit_of};
 use crate::exit::Status;
+use crate::flags::switches;
 use clap::Parser;
 use mergelens_coverage_data::{MutationRun, Stored};
 use mergelens_reports::{Mutation, printable};
@@ -61,14 +62,7 @@ impl RunArgs {
             rebuild: self.rebuild,
         };
         let mut run = mutation::run(engine, &settings)?;
-        let switches = [
-            ("--matrix", self.matrix),
-            ("--skip-failing", self.skip_failing),
-        ];
-        let switches = switches
-            .into_iter()
-            .filter(|(_, on)| *on)
-            .map(|(flag, _)| flag.to_owned());
+        let switches = switches([("matrix", self.matrix), ("skip-failing", self.skip_failing)]);
         run.origin
             .arguments
             .splice(..0, self.filter.words().into_iter().chain(switches));
