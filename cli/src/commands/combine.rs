@@ -37,7 +37,8 @@ impl Shards {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  localize combine shard-0 shard-1 --out whole")]
+#[command(after_help = "Examples:
+  localize combine shard-0 shard-1 --out whole")]
 pub(super) struct Args {
     #[command(flatten)]
     shards: Shards,

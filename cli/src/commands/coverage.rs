@@ -13,9 +13,10 @@ use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  localize coverage\n  localize coverage --covering src/lib.rs:42\n  localize coverage --format lcov > lcov.info"
-)]
+#[command(after_help = "Examples:
+  localize coverage
+  localize coverage --covering src/lib.rs:42
+  localize coverage --format lcov > lcov.info")]
 pub(super) struct Args {
     /// List the tests that ran this line
     #[arg(long, value_name = "FILE:LINE", value_parser = place)]

@@ -18,9 +18,9 @@ use mergelens_reports::terminal::{GOOD, STRONG, counted, number, styled, wrapped
 const SUITE: [&str; 2] = ["--suite=normal", "--sample=4000"];
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  localize demo --keep faulty && cd faulty && localize rank --top 20"
-)]
+#[command(after_help = "Examples:
+  localize demo
+  localize demo --keep faulty && cd faulty && localize rank --top 20")]
 pub(super) struct Args {
     /// The fault to seed; an unknown name lists them all
     #[arg(long, value_name = "NAME")]

@@ -9,9 +9,9 @@ use mergelens_reports::terminal::counted;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  localize export --to gzoltar spectra/\n  localize export --to tcm run.tcm --data coverage.json --results junit.xml"
-)]
+#[command(after_help = "Examples:
+  localize export --to gzoltar spectra/
+  localize export --to tcm run.tcm --data coverage.json --results junit.xml")]
 pub(super) struct Args {
     /// The format to write
     #[arg(long, value_name = "FORMAT")]

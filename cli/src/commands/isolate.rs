@@ -14,7 +14,7 @@ use crate::flags::Running;
 use crate::reducing::{Format, Judging, Layout, Searching, Trial, Watched, write_atomically};
 
 #[derive(clap::Args, Debug)]
-#[command(after_help = "Example:
+#[command(after_help = "Examples:
   localize isolate good-state.json bad-state.json --output pair -- python3 resume.py {}")]
 pub(crate) struct Isolate {
     /// A file with which the command passes

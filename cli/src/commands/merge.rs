@@ -19,7 +19,11 @@ Exits 0 if the merge is clean, 1 if it has conflicts, and 2 on trouble.
 As git's merge driver:
   git config merge.mergelens.driver \\
     'localize merge --output %A --marker-size %L -L ours -L base -L theirs %A %O %B'
-  echo '*.rs merge=mergelens' >> .gitattributes";
+  echo '*.rs merge=mergelens' >> .gitattributes
+
+Examples:
+  localize merge ours.txt base.txt theirs.txt > merged.txt
+  localize merge --strategy adjacent --diagram ours.txt base.txt theirs.txt";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]

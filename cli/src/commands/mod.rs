@@ -7,6 +7,7 @@ mod coverage;
 mod demo;
 mod export;
 mod isolate;
+mod manual;
 mod merge;
 mod mutate;
 mod rank;
@@ -29,6 +30,14 @@ use std::ffi::OsString;
 /// Find the line that is wrong when tests fail
 #[derive(clap::Parser)]
 #[command(name = "localize", version)]
+#[command(after_help = "\
+Exits 0 when done, 1 on bad usage or input, 2 if tests or cases failed, 4 if the
+project does not build, 70 on a fault in Mergelens, and 130 if interrupted.
+
+Examples:
+  localize demo                 # watch a seeded fault being found
+  cargo test || localize rank   # which line is wrong?
+  localize shrink big.json --output small.json -- ./parser {}")]
 pub(crate) struct Localize {
     #[command(subcommand)]
     command: Command,
@@ -65,7 +74,19 @@ enum Command {
     /// Join the shards of a run, and rank them
     Combine(combine::Args),
     /// Remove Mergelens's builds and results from the target directory
+    #[command(after_help = "Examples:
+  localize clean")]
     Clean(clean::Args),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Examples:
+  localize completions bash > ~/.local/share/bash-completion/completions/localize
+  localize completions zsh > ~/.zfunc/_localize
+  localize completions fish > ~/.config/fish/completions/localize.fish")]
+    Completions(manual::Completions),
+    /// Write the man pages
+    #[command(after_help = "Examples:
+  localize man ~/.local/share/man/man1 && man localize")]
+    Man(manual::Pages),
 }
 
 impl Command {
@@ -140,6 +161,8 @@ impl Program for Localize {
             Command::Demo(args) => demo::run(&args, console),
             Command::Combine(args) => combine::run(&args, console),
             Command::Clean(args) => clean::run(&args, console),
+            Command::Completions(command) => command.run(Self::command(), console),
+            Command::Man(command) => command.run(Self::command(), console),
             Command::Suite(args) => suite::run(&args, console),
             Command::Shrink(command) => command.run(console),
             Command::Isolate(command) => command.run(console),

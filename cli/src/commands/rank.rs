@@ -11,9 +11,10 @@ use mergelens_harness::Project;
 use mergelens_harness::process::interrupted;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  cargo test; localize rank\n  localize rank --level function --formula ochiai"
-)]
+#[command(after_help = "Examples:
+  cargo test || localize rank
+  localize rank --level function --formula ochiai
+  localize rank --data coverage.json --results junit.xml")]
 pub(super) struct Args {
     #[command(flatten)]
     view: View,

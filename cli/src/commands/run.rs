@@ -18,9 +18,10 @@ use mergelens_reports::terminal::some_of;
 use std::time::Duration;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  localize run\n  localize run --suite normal --call 'diffy::merge(base, ours, theirs)'"
-)]
+#[command(after_help = "Examples:
+  localize run
+  localize run --suite normal --call 'diffy::merge(base, ours, theirs)'
+  localize run --inputs corpus --bin parser -- --strict {}")]
 pub(super) struct Args {
     #[command(flatten)]
     pub(super) view: View,

@@ -9,7 +9,8 @@ use crate::exit::Status;
 use crate::reducing::Format;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  localize slice --failing parses_dates")]
+#[command(after_help = "Examples:
+  localize slice --failing parses_dates")]
 pub(crate) struct Slice {
     /// Slice a failing test whose name holds this text [default: the shortest failure]
     #[arg(long, value_name = "TEXT")]

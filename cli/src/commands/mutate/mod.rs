@@ -11,15 +11,22 @@ use crate::exit::Status;
 use crate::flags::Printing;
 use crate::settings;
 use crate::start::Program;
+use clap::CommandFactory;
 pub(super) use run::RunArgs;
 use std::ffi::OsString;
 
 /// Find the faults that your tests would miss
 #[derive(clap::Parser)]
 #[command(name = "mutate", version, args_conflicts_with_subcommands = true, about = "Find the faults that your tests would miss", long_about = None)]
-#[command(
-    after_help = "Examples:\n  mutate\n  mutate -f src/parse.rs --min-score 80\n  mutate --suite normal --call 'diffy::merge(base, ours, theirs)'"
-)]
+#[command(after_help = "\
+Exits 0 when done, 1 on bad usage or input, 2 if mutants survived, 4 if the
+project does not build or its tests already fail, 70 on a fault in Mergelens,
+and 130 if interrupted.
+
+Examples:
+  mutate
+  mutate -f src/parse.rs --min-score 80
+  mutate --suite normal --call 'diffy::merge(base, ours, theirs)'")]
 pub(crate) struct Mutate {
     #[command(subcommand)]
     command: Option<Command>,
@@ -32,19 +39,45 @@ pub(crate) struct Mutate {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Score the tests; the default
+    #[command(after_help = "Examples:
+  mutate run --operators basic
+  mutate run --since origin/main --min-score 80")]
     Run(RunArgs),
     /// List the mutants, with no build
+    #[command(after_help = "Examples:
+  mutate list -f src/parse.rs")]
     List(RunArgs),
     /// Show one mutant's diff, tests and outcome
+    #[command(after_help = "Examples:
+  mutate show 3f9a1c07b2")]
     Show(stored::OneArgs),
     /// Write one mutant into the source
+    #[command(after_help = "Examples:
+  mutate apply 3f9a1c07b2 && cargo test")]
     Apply(stored::OneArgs),
     /// Print the stored result again
+    #[command(after_help = "Examples:
+  mutate report --open
+  mutate report --format sarif > mutants.sarif")]
     Report(stored::ReportArgs),
     /// Join the results of shards
+    #[command(after_help = "Examples:
+  mutate combine shard-0 shard-1 --out whole --min-score 80")]
     Combine(stored::CombineArgs),
     /// Remove Mergelens's builds and results from the target directory
+    #[command(after_help = "Examples:
+  mutate clean")]
     Clean(super::clean::Args),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Examples:
+  mutate completions bash > ~/.local/share/bash-completion/completions/mutate
+  mutate completions zsh > ~/.zfunc/_mutate
+  mutate completions fish > ~/.config/fish/completions/mutate.fish")]
+    Completions(super::manual::Completions),
+    /// Write the man pages
+    #[command(after_help = "Examples:
+  mutate man ~/.local/share/man/man1 && man mutate")]
+    Man(super::manual::Pages),
 }
 
 impl Program for Mutate {
@@ -77,6 +110,8 @@ impl Program for Mutate {
             Command::Report(args) => stored::report(&args, console),
             Command::Combine(args) => stored::combine(&args, console),
             Command::Clean(args) => super::clean::run(&args, console),
+            Command::Completions(command) => command.run(Self::command(), console),
+            Command::Man(command) => command.run(Self::command(), console),
         }
     }
 }

@@ -22,6 +22,8 @@ use files::{Folder, read_script, script_paths};
 const BATCH: usize = 256;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  localize scenario generate --out scenarios && localize scenario run scenarios")]
 pub(crate) struct Scenario {
     #[command(subcommand)]
     command: Command,
@@ -30,12 +32,23 @@ pub(crate) struct Scenario {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Write scenarios, each as a script, a test case and a diagram, with an index page
+    #[command(after_help = "Examples:
+  localize scenario generate --count 50 --seed 1 --out scenarios")]
     Generate(Generate),
     /// Play scripts on an editor, and check what it does
+    #[command(after_help = "Examples:
+  localize scenario run scenarios
+  localize scenario run --sample 1000 --shrink --serve -- ./my-editor
+  localize scenario run --sample 1000 --call 'my_crate::editor()'")]
     Run(run::Run),
     /// Print a script's time-line as SVG
+    #[command(after_help = "Examples:
+  localize scenario draw scenarios/scenario-0001.acdate > timeline.svg
+  localize scenario draw scenarios --out scenarios")]
     Draw(Draw),
     /// Be the subject's editor on standard input and output, as a model for your own adapter
+    #[command(after_help = "Examples:
+  localize scenario serve < requests.jsonl")]
     Serve,
 }
 
