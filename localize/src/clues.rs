@@ -1,5 +1,6 @@
 //! What each kind of evidence says about each line, for one group of failures.
 
+use crate::tally::Tally;
 use crate::{Counts, Formula};
 use mergelens_coverage_data::{
     Edit, Effect, ElementKind, MutantTrial, Outcome, Place, Run, Switched, TestId,
@@ -8,6 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 
 /// A mutant that makes all of a group's failing tests pass and breaks no passing one, as far as tried.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Fix {
     /// The mutant.
     pub edit: Edit,
@@ -84,7 +86,6 @@ pub(crate) struct Clues<'a> {
     pub(crate) has_code: bool,
     /// The best Ochiai score of its elements.
     pub(crate) spectrum: f64,
-
     /// The same, counting only inputs met while shrinking.
     pub(crate) shrunk: f64,
     /// Its most suspicious condition and outcome, if that says more than the line does.
@@ -96,58 +97,6 @@ pub(crate) struct Clues<'a> {
     /// From 0 to 1: the share of what a failing test ran that it last ran before this line, on average.
     pub(crate) lateness: f64,
     pub(crate) changed: bool,
-}
-
-/// The counts of every element over two sets of tests.
-pub(crate) struct Tally<'a> {
-    pub(crate) failed: Vec<u32>,
-    pub(crate) failing: u32,
-    pub(crate) passed: &'a Passing,
-}
-
-/// The passing side of a [`Tally`], which all groups share.
-pub(crate) struct Passing {
-    pub(crate) counts: Vec<u32>,
-    pub(crate) total: u32,
-}
-
-impl Passing {
-    pub(crate) fn of(run: &Run, only_derived: bool) -> Passing {
-        let passed = || {
-            run.tests.iter().filter(|test| {
-                test.outcome == Outcome::Passed && (!only_derived || test.derived_from.is_some())
-            })
-        };
-        Passing {
-            counts: run
-                .spectrum
-                .count(run.elements.len(), passed().map(|test| test.row)),
-            total: passed().count() as u32,
-        }
-    }
-}
-
-impl<'a> Tally<'a> {
-    pub(crate) fn new(run: &Run, failures: &[TestId], passed: &'a Passing) -> Tally<'a> {
-        let failed = run.spectrum.count(
-            run.elements.len(),
-            failures.iter().map(|&id| run.test(id).row),
-        );
-        Tally {
-            failed,
-            failing: failures.len() as u32,
-            passed,
-        }
-    }
-
-    pub(crate) fn counts(&self, element: usize) -> Counts {
-        Counts {
-            ef: self.failed[element],
-            ep: self.passed.counts[element],
-            failing: self.failing,
-            passing: self.passed.total,
-        }
-    }
 }
 
 /// The clues for every line that one of `failures` ran.
@@ -169,9 +118,7 @@ pub(crate) fn collect<'a>(
             continue;
         };
         let clues = lines.entry(place).or_default();
-
         clues.has_code |= !element.frame;
-
         clues.spectrum = clues.spectrum.max(Formula::Ochiai.score(all.counts(index)));
         clues.shrunk = clues
             .shrunk
@@ -196,36 +143,33 @@ pub(crate) fn collect<'a>(
 
     let (members, evidence): (HashSet<_>, _) = (failures.iter().copied().collect(), &run.evidence);
     for impact in impacts(run, &members) {
-        lines
-            .get_mut(&impact.trial.edit.place)
-            .into_iter()
-            .for_each(|clues| clues.impacts.push(impact));
+        if let Some(clues) = lines.get_mut(&impact.trial.edit.place) {
+            clues.impacts.push(impact);
+        }
     }
     for switched in evidence
         .switched
         .iter()
         .filter(|switched| members.contains(&switched.test))
     {
-        lines
-            .get_mut(&switched.place)
-            .into_iter()
-            .for_each(|clues| clues.switched.push(switched));
+        if let Some(clues) = lines.get_mut(&switched.place) {
+            clues.switched.push(switched);
+        }
     }
     for failure in failures
         .iter()
         .filter_map(|&id| run.test(id).failure.as_ref())
     {
         for (depth, frame) in failure.frames.iter().enumerate() {
-            lines.get_mut(frame).into_iter().for_each(|clues| {
-                clues.stack_depth = Some(clues.stack_depth.map_or(depth, |old| old.min(depth)))
-            });
+            if let Some(clues) = lines.get_mut(frame) {
+                clues.stack_depth = Some(clues.stack_depth.map_or(depth, |old| old.min(depth)));
+            }
         }
     }
     for place in evidence.changed.iter().flatten() {
-        lines
-            .get_mut(place)
-            .into_iter()
-            .for_each(|clues| clues.changed = true);
+        if let Some(clues) = lines.get_mut(place) {
+            clues.changed = true;
+        }
     }
     add_lateness(run, &members, &mut lines);
     lines
@@ -292,10 +236,9 @@ fn add_lateness(run: &Run, members: &HashSet<TestId>, lines: &mut BTreeMap<&Plac
         order.sort_unstable();
         for (place, steps) in ago {
             let later = order.partition_point(|&other| other < steps) as f64 / order.len() as f64;
-            lines
-                .get_mut(place)
-                .into_iter()
-                .for_each(|clues| clues.lateness += (1.0 - later) / traces.len() as f64);
+            if let Some(clues) = lines.get_mut(place) {
+                clues.lateness += (1.0 - later) / traces.len() as f64;
+            }
         }
     }
 }

@@ -134,6 +134,7 @@ impl Muse {
             (f64::from(impact.fixed) - self.rate * impact.broken_estimate())
                 / f64::from(impact.failing.max(1))
         };
+        // An empty sum is -0.0, which would sort below 0.0 and print with its sign.
         clues.impacts.iter().map(gain).sum::<f64>() / clues.impacts.len().max(1) as f64 + 0.0
     }
 }

@@ -21,6 +21,7 @@ pub struct Counts {
 /// assert_eq!(Formula::Ochiai.score(Counts { ef: 1, ep: 3, failing: 1, passing: 9 }), 0.5);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Formula {
     /// ef / sqrt(F (ef + ep))
     Ochiai,

@@ -2,20 +2,10 @@
 //!
 //! Work is capped by the lab's own estimate of cost, never by the clock, so that a ranking repeats.
 
-use crate::clues::{Passing, Tally};
-use crate::{Formula, group};
-use mergelens_coverage_data::{
-    Edit, Effect, ElementId, ElementKind, MutantTrial, Outcome, Place, Run, Switched, TestId,
-};
+use crate::{Candidate, Change, Focus, Lab, Seen};
+use mergelens_coverage_data::{Edit, Effect, MutantTrial, Place, Run, Switched, TestId};
 use rayon::prelude::*;
-use std::collections::{BTreeMap, HashMap};
-
-/// How many groups get experiments.
-const GROUPS: usize = 8;
-/// How many failures of each group the experiments are run on.
-const FAILURES_PER_GROUP: usize = 4;
-/// How many of each group's most suspicious lines get mutants.
-const LINES_PER_GROUP: usize = 600;
+use std::collections::HashMap;
 
 /// What all trials of mutants on failing tests may cost. A unit is about one quick test process.
 const FAILING_ALLOWANCE: f64 = 2000.0;
@@ -27,164 +17,6 @@ const SWITCHING_ALLOWANCE: f64 = 400.0;
 const PER_MUTANT: [f64; 3] = [4.0, 20.0, 300.0];
 /// Once a mutant has broken this many passing tests, its rate is known well enough.
 const ENOUGH_BROKEN: usize = 3;
-
-/// The failures and the code that are worth experiments.
-pub struct Focus {
-    /// For each group, the failures to experiment on.
-    pub failures: Vec<Vec<TestId>>,
-    /// The lines that they ran, with their best Ochiai score in any group, as a share of that group's best.
-    pub lines: BTreeMap<Place, f64>,
-    /// The elements of those lines.
-    elements: HashMap<Place, Vec<ElementId>>,
-}
-
-impl Focus {
-    /// Chooses for the failures whose name holds one of `names`, or for all. Of those that were shrunk,
-    /// `smallest` are the results, which are quicker and run less innocent code.
-    pub fn new(run: &Run, names: &[String], smallest: &[TestId]) -> Focus {
-        let passed = Passing::of(run, false);
-        let mut focus = Focus {
-            failures: Vec::new(),
-            lines: BTreeMap::new(),
-            elements: HashMap::new(),
-        };
-        for group in group::by_signature(run, names).into_iter().take(GROUPS) {
-            let shrunk = group::spread_of(
-                run,
-                group
-                    .tests
-                    .iter()
-                    .copied()
-                    .filter(|id| smallest.contains(id)),
-                FAILURES_PER_GROUP,
-            );
-            // Shrunk inputs are much alike, so a mutant may mend them all by luck and none of the others.
-            let given = group::spread_of(
-                run,
-                group::given(run, &group.tests).filter(|id| !shrunk.contains(id)),
-                FAILURES_PER_GROUP,
-            );
-            focus.failures.push([shrunk, given].concat());
-
-            let tally = Tally::new(run, &group.tests, &passed);
-            let mut scores: BTreeMap<&Place, f64> = BTreeMap::new();
-            for (index, element) in run
-                .elements
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| tally.failed[*index] > 0)
-            {
-                if let Some(place) = &element.place {
-                    let score = scores.entry(place).or_default();
-                    *score = score.max(Formula::Ochiai.score(tally.counts(index)));
-                }
-            }
-            let mut scores: Vec<_> = scores.into_iter().collect();
-            scores.sort_by(|a, b| b.1.total_cmp(&a.1));
-            for &(place, score) in scores.iter().take(LINES_PER_GROUP) {
-                let share = focus.lines.entry(place.clone()).or_default();
-                *share = share.max(score / scores[0].1);
-            }
-        }
-        for (id, element) in (0..)
-            .map(ElementId)
-            .zip(&run.elements)
-            .filter(|(_, element)| element.kind == ElementKind::Code)
-        {
-            if let Some(place) = element
-                .place
-                .as_ref()
-                .filter(|place| focus.lines.contains_key(place))
-            {
-                focus.elements.entry(place.clone()).or_default().push(id);
-            }
-        }
-        focus
-    }
-
-    /// The passing tests that ran any of the lines.
-    pub fn passing_tests(&self, run: &Run) -> Vec<TestId> {
-        passing_that_ran(
-            run,
-            &self
-                .elements
-                .values()
-                .flatten()
-                .copied()
-                .collect::<Vec<_>>(),
-        )
-    }
-}
-
-fn passing_that_ran(run: &Run, elements: &[ElementId]) -> Vec<TestId> {
-    let mut known = HashMap::new();
-    let mut ran = |row| {
-        *known.entry(row).or_insert_with(|| {
-            elements
-                .iter()
-                .any(|&element| run.spectrum.covers(row, element))
-        })
-    };
-    run.numbered_tests()
-        .filter(|(_, test)| test.outcome == Outcome::Passed && ran(test.row))
-        .map(|(id, _)| id)
-        .collect()
-}
-
-/// Something that can be switched on.
-pub enum Candidate {
-    /// A mutant.
-    Mutant(Edit),
-    /// A condition that can be inverted.
-    Condition {
-        /// Where it is.
-        place: Place,
-        /// Its source text.
-        text: String,
-    },
-}
-
-/// One experiment's change to the program.
-#[derive(Clone, Copy, Debug)]
-pub struct Change {
-    /// An index into the candidates.
-    pub candidate: usize,
-    /// For a condition, which evaluation to invert, from 1.
-    pub instance: u32,
-}
-
-/// How a failing test met a candidate when nothing was switched on.
-#[derive(Clone, Copy, Debug)]
-pub struct Seen {
-    /// How often it reached it.
-    pub count: u32,
-    /// How many steps before its end it last did.
-    pub ago: u32,
-}
-
-/// Runs tests on a changed program.
-pub trait Lab: Sync {
-    /// Why an experiment could not be run.
-    type Error: Send;
-
-    /// Whether and how one of the focus's failures reaches a candidate.
-    fn seen(&self, test: TestId, candidate: usize) -> Option<Seen>;
-
-    /// What a run of the test costs, in quick test processes; none if it cannot be run.
-    fn cost(&self, test: TestId) -> Option<f64>;
-
-    /// Runs the tests in order, giving each one's effect to `each` until that returns false. A lab that
-    /// is out of time may stop sooner.
-    fn run(
-        &self,
-        change: Change,
-        tests: &[TestId],
-        each: &mut dyn FnMut(TestId, Effect) -> bool,
-    ) -> Result<(), Self::Error>;
-
-    /// Hears that this many more experiments are about to start.
-    fn expect(&self, _experiments: usize) {}
-}
 
 /// Tries mutants on the failing tests, most suspicious line first; tries those that changed something
 /// on passing tests, most promising first; and inverts conditions, latest evaluation first.
@@ -288,10 +120,7 @@ impl<L: Lab> Experiments<'_, L> {
                 reach
                     .entry(trial.edit.place.clone())
                     .or_insert_with_key(|place| {
-                        let mut tests = passing_that_ran(
-                            self.run,
-                            self.focus.elements.get(place).map_or(&[], Vec::as_slice),
-                        );
+                        let mut tests = self.focus.passing_tests_at(self.run, place);
                         let count = tests.len() as u32;
                         tests.retain(|&test| self.lab.cost(test).is_some());
                         // Any start of this order is a fair sample.
@@ -358,10 +187,12 @@ impl<L: Lab> Experiments<'_, L> {
                 .iter()
                 .all(|&test| trial.effects.contains(&(test, Effect::Fixed)))
         };
-        match () {
-            () if self.focus.failures.iter().any(mends) => Some(2),
-            () if any(&[Effect::Fixed, Effect::Advanced]) => Some(1),
-            () => any(&[Effect::Changed, Effect::Moved]).then_some(0),
+        if self.focus.failures.iter().any(mends) {
+            Some(2)
+        } else if any(&[Effect::Fixed, Effect::Advanced]) {
+            Some(1)
+        } else {
+            any(&[Effect::Changed, Effect::Moved]).then_some(0)
         }
     }
 

@@ -1,7 +1,10 @@
 //! Sorts failures into groups that each look like one fault.
 
-use crate::{Counts, Formula};
-use mergelens_coverage_data::{Effect, ElementId, ElementKind, Outcome, Run, TestId};
+use crate::Formula;
+use crate::tally::{Passing, Tally};
+use mergelens_coverage_data::{
+    Effect, ElementId, ElementKind, MutantTrial, Outcome, Run, Test, TestId,
+};
 use std::collections::{BTreeMap, HashSet};
 
 /// The signature of failures that have none of their own.
@@ -23,7 +26,7 @@ pub(crate) fn by_signature(run: &Run, names: &[String]) -> Vec<Failures> {
         .filter(|(_, test)| test.outcome == Outcome::Failed)
     {
         let given = test.derived_from.map_or(test, |origin| run.test(origin));
-        let key = |test: &'_ mergelens_coverage_data::Test| {
+        let key = |test: &Test| {
             test.failure
                 .as_ref()
                 .and_then(|failure| Some((failure.gravity, failure.signature.clone()?)))
@@ -101,16 +104,16 @@ pub(crate) fn spread_of(
 ///
 /// One fault is likelier than two, and a wrong split weakens both halves. So this splits only if all
 /// that the failures share is code that most passing tests run too, and no mutant mends both sides.
-pub(crate) fn split(run: &Run, group: Failures, passed: &[u32], passing: u32) -> Vec<Failures> {
+pub(crate) fn split(run: &Run, group: Failures, passed: &Passing) -> Vec<Failures> {
     if group.signature != UNSIGNED {
         return vec![group];
     }
     let (mut rest, mut parts) = (group.tests, Vec::new());
-    while let Some(element) = separating_element(run, &rest, passed, passing) {
+    while let Some(element) = separating_element(run, &rest, passed) {
         let (explained, others): (Vec<_>, Vec<_>) = rest
             .iter()
             .partition(|&&id| run.spectrum.covers(run.test(id).row, element));
-        let mends = |trial: &mergelens_coverage_data::MutantTrial, side: &[TestId]| {
+        let mends = |trial: &MutantTrial, side: &[TestId]| {
             trial
                 .effects
                 .iter()
@@ -144,32 +147,20 @@ pub(crate) fn split(run: &Run, group: Failures, passed: &[u32], passing: u32) ->
         .collect()
 }
 
-fn separating_element(
-    run: &Run,
-    tests: &[TestId],
-    passed: &[u32],
-    passing: u32,
-) -> Option<ElementId> {
-    let failed = run
-        .spectrum
-        .count(run.elements.len(), tests.iter().map(|&id| run.test(id).row));
-    let failing = tests.len() as u32;
-    let counts = |index: usize| Counts {
-        ef: failed[index],
-        ep: passed[index],
-        failing,
-        passing,
-    };
-    let (shared, partial): (Vec<_>, Vec<_>) = (0..failed.len())
-        .filter(|&index| failed[index] > 0 && run.elements[index].kind != ElementKind::Evaluation)
-        .partition(|&index| failed[index] == failing);
-    let best = partial.into_iter().max_by(|&a, &b| {
-        Formula::Ochiai
-            .score(counts(a))
-            .total_cmp(&Formula::Ochiai.score(counts(b)))
-    })?;
-    let commonplace = |index: usize| passed[index] > failing && passed[index] * 2 >= passing;
-    let telling = passed[best] <= failed[best];
-    (shared.is_empty() || (telling && shared.into_iter().all(commonplace)))
-        .then_some(ElementId(best as u32))
+fn separating_element(run: &Run, tests: &[TestId], passed: &Passing) -> Option<ElementId> {
+    let tally = Tally::new(run, tests, passed);
+    let (shared, partial): (Vec<_>, Vec<_>) = (0..run.elements.len())
+        .filter(|&index| run.elements[index].kind != ElementKind::Evaluation)
+        .map(|index| (index, tally.counts(index)))
+        .filter(|(_, counts)| counts.ef > 0)
+        .partition(|(_, counts)| counts.ef == counts.failing);
+    let score = |counts| Formula::Ochiai.score(counts);
+    let (index, best) = partial
+        .into_iter()
+        .max_by(|a, b| score(a.1).total_cmp(&score(b.1)))?;
+    let is_telling = best.ep <= best.ef;
+    let is_commonplace = shared
+        .iter()
+        .all(|(_, counts)| counts.ep > counts.failing && counts.ep * 2 >= counts.passing);
+    (shared.is_empty() || (is_telling && is_commonplace)).then_some(ElementId(index as u32))
 }

@@ -19,14 +19,19 @@
 
 mod clues;
 mod combine;
+mod focus;
 mod formula;
 mod gather;
 mod group;
+mod lab;
 mod rank;
 mod reason;
+mod tally;
 
 pub use clues::Fix;
+pub use focus::Focus;
 pub use formula::{Counts, Formula};
-pub use gather::{Candidate, Change, Focus, Lab, Seen, gather};
+pub use gather::gather;
 pub use group::spread;
+pub use lab::{Candidate, Change, Lab, Seen};
 pub use rank::{Entry, Group, Level, Method, Query, analyze};

@@ -1,7 +1,8 @@
 //! Ranks lines, functions or files for each group of failures.
 
-use crate::clues::{self, Clues, Fix, Passing, Tally};
+use crate::clues::{self, Clues, Fix};
 use crate::group::{self, Failures};
+use crate::tally::{Passing, Tally};
 use crate::{Counts, Formula, combine, reason};
 use mergelens_coverage_data::{Element, ElementKind, Place, Run, TestId};
 use rayon::prelude::*;
@@ -13,6 +14,7 @@ const EXPLAINED: usize = 100;
 
 /// What to rank by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// All the evidence. With a spectrum alone, this is Ochiai.
     #[default]
@@ -43,6 +45,7 @@ impl Method {
 
 /// What to rank. Each takes the score of its most suspicious element.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Level {
     /// Lines, or another tool's elements.
     #[default]
@@ -53,8 +56,9 @@ pub enum Level {
     File,
 }
 
-/// A question to ask of a run.
+/// A question to ask of a run. Start from the default, and set what differs.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Query {
     /// What to rank by.
     pub method: Method,
@@ -66,6 +70,7 @@ pub struct Query {
 
 /// Failures that look like one fault, and where that fault may be.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Group {
     /// What the failures have in common.
     pub signature: String,
@@ -81,6 +86,7 @@ pub struct Group {
 
 /// One place in a ranking.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Entry {
     /// From 1. Tied entries share the best rank of the tie.
     pub rank: usize,
@@ -115,7 +121,7 @@ pub fn analyze(run: &Run, query: &Query) -> Vec<Group> {
     if method == Method::Combined {
         groups = groups
             .into_iter()
-            .flat_map(|group| group::split(run, group, &passed.counts, passed.total))
+            .flat_map(|group| group::split(run, group, &passed))
             .collect();
     }
     groups
@@ -257,7 +263,10 @@ fn entries(
         }
         let candidate = (score(element, counts), Formula::Ochiai.score(counts), index);
         match positions.entry(Key::of(index, element, level)) {
-            Slot::Vacant(slot) => best.push((candidate, slot.insert(best.len())).0),
+            Slot::Vacant(slot) => {
+                slot.insert(best.len());
+                best.push(candidate);
+            }
             Slot::Occupied(slot)
                 if (candidate.0, candidate.1) > (best[*slot.get()].0, best[*slot.get()].1) =>
             {

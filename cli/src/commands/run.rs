@@ -226,14 +226,11 @@ impl View {
         if failed {
             self.check_evidence(run, formula.get_name(), console)?;
         }
-        let mut groups = analyze(
-            run,
-            &Query {
-                method: self.method(),
-                level,
-                failing: self.failing.clone(),
-            },
-        );
+        let mut query = Query::default();
+        query.method = self.method();
+        query.level = level;
+        query.failing = self.failing.clone();
+        let mut groups = analyze(run, &query);
         if failed && groups.is_empty() {
             let failures: Vec<_> = run
                 .tests
