@@ -10,6 +10,7 @@ use crate::{By, Candidate, Format, Judge, Outcome, Selection};
 /// The closest pair. None of the edits between them can be added to the one and still pass, or
 /// taken from the other and still fail.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Isolated {
     /// The input that passes.
     pub passing: Vec<u8>,

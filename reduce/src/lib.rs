@@ -11,8 +11,8 @@
 //!
 //! | To get | Call |
 //! |---|---|
-//! | a small failing sublist | [`adaptive`], or the textbook [`ddmin`] |
-//! | the same with parallel tries, over units that depend on each other | [`minimize`] |
+//! | a small failing sublist | the textbook [`ddmin`] |
+//! | the same in fewer and parallel tries, also over units that depend on each other | [`minimize`] |
 //! | small failing files | [`shrink`] |
 //! | the closest passing and failing pair | [`isolate`] |
 //! | a judge's verdict from a program's output | [`Failure`], [`FailedTests`] |
@@ -35,7 +35,5 @@ pub use cut::hunks::{FileDiff, Hunk, TestCode};
 pub use cut::test_code::is_test_file;
 pub use failure::{Ending, FailedTests, Failure, Observed};
 pub use isolate::{Isolated, isolate};
-pub use search::{
-    Algorithm, Judge, Move, Outcome, Selection, Source, Step, adaptive, ddmin, minimize,
-};
+pub use search::{Algorithm, Judge, Move, Outcome, Selection, Source, Step, ddmin, minimize};
 pub use shrink::{By, Options, Shrunk, shrink};

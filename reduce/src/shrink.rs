@@ -9,6 +9,7 @@ use crate::{Algorithm, Candidate, Content, Format, Judge, Outcome, Selection};
 
 /// Which units to delete.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum By {
     /// Syntax, then lines, tokens and characters. Data stays valid.
     #[default]
@@ -25,8 +26,9 @@ pub enum By {
     Bytes,
 }
 
-/// How to shrink.
+/// How to shrink. Start from the default, and set what differs.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The units.
     pub by: By,
@@ -40,6 +42,7 @@ pub struct Options {
 
 /// The end of shrinking.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Shrunk {
     /// It fails, and no single unit of any chosen kind can go.
     pub smallest: Candidate,

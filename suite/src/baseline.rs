@@ -30,6 +30,7 @@ pub struct Baseline {
 
 /// A case whose verdict got worse.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Change {
     /// Its verdict in this run.
     pub now: Verdict,
@@ -41,6 +42,7 @@ pub struct Change {
 
 /// How a run differs from its baseline.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Comparison {
     /// The number of cases that got worse.
     pub worse: usize,

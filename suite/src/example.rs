@@ -23,6 +23,7 @@ const MAX_LINES: usize = 20;
 /// Its [`Display`](fmt::Display) form is printable ASCII, at most 76 columns wide, with the two
 /// side by side where they fit.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Example {
     /// The inputs.
     pub triple: Triple,

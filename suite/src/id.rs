@@ -9,6 +9,7 @@ use crate::plan::mix;
 
 /// A generated set of cases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Suite {
     /// 59,136 cases, of which a good merger fails none.
     #[default]
@@ -21,7 +22,7 @@ pub enum Suite {
 
 impl Suite {
     /// Every suite.
-    pub const ALL: [Suite; 3] = [Suite::Normal, Suite::Extended, Suite::Edges];
+    pub const ALL: &[Suite] = &[Suite::Normal, Suite::Extended, Suite::Edges];
 
     /// `normal`, `extended` or `edges`.
     pub fn name(self) -> &'static str {
@@ -77,7 +78,10 @@ impl FromStr for Suite {
     type Err = NameError;
 
     fn from_str(name: &str) -> Result<Suite, NameError> {
-        let known = Suite::ALL.into_iter().find(|suite| suite.name() == name);
+        let known = Suite::ALL
+            .iter()
+            .copied()
+            .find(|suite| suite.name() == name);
         known.ok_or_else(|| NameError::Suite(name.to_owned()))
     }
 }
@@ -96,7 +100,10 @@ pub struct CaseId {
 impl CaseId {
     /// The smallest suite that holds the case.
     pub fn suite(self) -> Suite {
-        let suite = Suite::ALL.into_iter().find(|suite| suite.contains(self));
+        let suite = Suite::ALL
+            .iter()
+            .copied()
+            .find(|suite| suite.contains(self));
         suite.expect("only cases of some suite get an id")
     }
 
@@ -106,7 +113,7 @@ impl CaseId {
     }
 
     /// How many lines the variant repeats within a file: 0, 1 or 2.
-    pub fn copies(self) -> u8 {
+    pub(crate) fn copies(self) -> u8 {
         Layout::generate(self.list, self.variant).1
     }
 

@@ -15,6 +15,7 @@ use crate::verdict::{Reason, Verdict};
 const MAX_RUNS: usize = 600;
 
 /// The result of [`shrink`].
+#[non_exhaustive]
 pub struct Shrunk {
     /// The smallest case found that fails in the same way.
     pub case: Case,
@@ -26,13 +27,12 @@ pub struct Shrunk {
 
 /// One run of the merger while shrinking.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Try {
     /// The inputs, with what was expected of them.
     pub case: Case,
     /// The verdict, against the remaining columns or else the oracle.
     pub verdict: Verdict,
-    /// Whether it failed in the same way as the case that was being shrunk.
-    pub same_failure: bool,
 }
 
 /// What two failures share if they are the same.
@@ -141,7 +141,6 @@ impl<F: FnMut(&Triple) -> Result<Output, E>, E> Shrinker<F, E> {
             self.best.tries.push(Try {
                 case: case.clone(),
                 verdict,
-                same_failure,
             });
         }
         if same_failure {

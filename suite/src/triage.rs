@@ -31,6 +31,7 @@ pub struct Triage {
 type Spread = BTreeMap<(u64, CaseName), Failure>;
 
 /// The failures that share a signature.
+#[non_exhaustive]
 pub struct Group {
     /// What they share.
     pub signature: Signature,
@@ -43,6 +44,7 @@ pub struct Group {
 }
 
 /// One distinct example.
+#[non_exhaustive]
 pub struct Finding {
     /// The example, under the name of the first case that came down to it. Its `cases` counts all
     /// the examined cases that did.

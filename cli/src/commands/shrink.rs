@@ -76,12 +76,11 @@ impl Shrink {
             self.searching.trace,
             &mut keep,
         );
-        let options = Options {
-            by: self.searching.by(),
-            algorithm: self.searching.algorithm.into(),
-            formats: layout.formats(),
-            optional: layout.optional(),
-        };
+        let mut options = Options::default();
+        options.by = self.searching.by();
+        options.algorithm = self.searching.algorithm.into();
+        options.formats = layout.formats();
+        options.optional = layout.optional();
         let result = shrink(input, &options, &judge);
         let trace = judge.into_trace();
         if result.as_ref().is_ok_and(|shrunk| shrunk.fails_when_empty) {

@@ -238,10 +238,8 @@ impl Bench for InputBench<'_> {
         let Some(signature) = signature_of(first) else {
             return Ok(None);
         };
-        let options = Options {
-            formats: vec![Format::detect(Path::new(&*case.name), &case.bytes)],
-            ..Options::default()
-        };
+        let mut options = Options::default();
+        options.formats = vec![Format::detect(Path::new(&*case.name), &case.bytes)];
         let input = Candidate::new([case.bytes.to_vec()]);
         let judge = Shrinking {
             bench: self,

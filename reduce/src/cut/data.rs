@@ -28,6 +28,7 @@ enum Shape {
 
 /// A value that differs between two documents.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Difference {
     /// Where it is, as jq would write it: `.users[3].name`.
     pub path: String,

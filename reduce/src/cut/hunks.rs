@@ -10,6 +10,7 @@ use crate::Selection;
 
 /// Which lines of a file are test code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TestCode {
     /// None.
     Nowhere,

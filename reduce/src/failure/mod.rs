@@ -16,6 +16,7 @@ pub use tests_failed::FailedTests;
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ending {
     /// With this exit status.
     Status(i32),

@@ -68,7 +68,7 @@ impl FailedTests {
     }
 
     /// Their names, sorted. Those of doctests have no line number.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str)
     }
 

@@ -31,8 +31,9 @@ pub(crate) struct Scan {
 enum Phase {
     /// Halve what is ahead until something is refused; nothing is known yet.
     Halve,
-
+    /// Drop the unit right before a needed one, alone.
     Neighbour,
+    /// Drop this many.
     Run(usize),
     /// This many of the next units cannot all go.
     Bisect(usize),
@@ -65,7 +66,6 @@ impl Scan {
     fn run(&self) -> usize {
         match self.phase {
             Phase::Halve => self.ahead.div_ceil(2),
-
             Phase::Neighbour => 1,
             // A short remainder is not worth a try of its own.
             Phase::Run(run) if run * 3 >= self.ahead * 2 => self.ahead,

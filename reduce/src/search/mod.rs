@@ -42,6 +42,7 @@ pub(crate) trait Search: Clone {
 
 /// How to search for a small failing input. Both ways give a 1-minimal result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Algorithm {
     /// Drops runs whose length follows the density of needed units.
     #[default]
@@ -78,54 +79,17 @@ pub(crate) fn later_pass<C: Keyed, J: Judge<C>>(
 ///
 /// `judge` sees units in their original order. It is never asked twice about the same units, nor
 /// about the whole list, and it may be asked about the empty one.
-pub fn ddmin<T: Clone>(units: &[T], judge: impl FnMut(&[T]) -> Outcome) -> Vec<T> {
-    let mut list = List {
-        units,
-        judge,
-        known: HashMap::new(),
-    };
-    let kept = list.finish(Ddmin::new(Selection::all(units.len())));
-    list.pick(&kept)
-}
-
-/// Gives the same guarantee as [`ddmin`], in far fewer tries.
-pub fn adaptive<T: Clone>(units: &[T], judge: impl FnMut(&[T]) -> Outcome) -> Vec<T> {
-    let mut list = List {
-        units,
-        judge,
-        known: HashMap::new(),
-    };
-    let mut kept = list.finish(Scan::fresh(Selection::all(units.len())));
-    loop {
-        let smaller = list.finish(Scan::again(kept.clone()));
-        if smaller == kept {
-            return list.pick(&kept);
-        }
-        kept = smaller;
+pub fn ddmin<T: Clone>(units: &[T], mut judge: impl FnMut(&[T]) -> Outcome) -> Vec<T> {
+    let pick =
+        |kept: &Selection| -> Vec<T> { kept.iter().map(|unit| units[unit].clone()).collect() };
+    // The driver has a cache too, but its judges must be shared between threads.
+    let mut known = HashMap::new();
+    let mut search = Ddmin::new(Selection::all(units.len()));
+    while let Some((kept, _)) = search.proposal() {
+        let outcome = *known
+            .entry(kept.clone())
+            .or_insert_with(|| judge(&pick(&kept)));
+        search.advance(kept, outcome);
     }
-}
-
-/// A slice with a judge that need not be shared between threads.
-struct List<'a, T, F> {
-    units: &'a [T],
-    judge: F,
-    known: HashMap<Selection, Outcome>,
-}
-
-impl<T: Clone, F: FnMut(&[T]) -> Outcome> List<'_, T, F> {
-    fn pick(&self, kept: &Selection) -> Vec<T> {
-        kept.iter().map(|unit| self.units[unit].clone()).collect()
-    }
-
-    fn finish(&mut self, mut search: impl Search) -> Selection {
-        while let Some((kept, _)) = search.proposal() {
-            let outcome = self.known.get(&kept).copied().unwrap_or_else(|| {
-                let units = self.pick(&kept);
-                (self.judge)(&units)
-            });
-            self.known.insert(kept.clone(), outcome);
-            search.advance(kept, outcome);
-        }
-        search.kept().clone()
-    }
+    pick(search.kept())
 }

@@ -145,10 +145,8 @@ fn optional_files_go_whole() {
                 .all(|part| text_of(candidate).contains(part)),
         )
     };
-    let options = Options {
-        optional: Selection::from_iter(1..4),
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.optional = Selection::from_iter(1..4);
     let Ok(shrunk) = shrink(input, &options, &judge);
     let files: Vec<_> = shrunk
         .smallest

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mergelens_reduce::{
-    Algorithm, By, Candidate, Format, Options, Outcome, adaptive, ddmin, isolate, shrink,
+    Algorithm, By, Candidate, Format, Options, Outcome, Selection, ddmin, isolate, minimize, shrink,
 };
 
 use crate::support::{Random, Recorder, fails_if, options};
@@ -85,9 +85,15 @@ fn lists_become_minimal_within_the_bound() {
             "seed {}",
             case.seed
         );
-        case.assert_minimal(&String::from_iter(adaptive(&units, |kept| {
-            case.judge(&String::from_iter(kept))
-        })));
+        let text = |kept: &Selection| String::from_iter(kept.iter().map(|unit| units[unit]));
+        let judge = |kept: &Selection| case.judge(&text(kept));
+        let Ok(kept) = minimize(
+            Selection::all(units.len()),
+            &[],
+            Algorithm::Adaptive,
+            &judge,
+        );
+        case.assert_minimal(&text(&kept));
     }
 }
 
@@ -96,11 +102,8 @@ fn jobs_change_neither_the_result_nor_the_steps() {
     let mut ran_ahead = false;
     for case in (0..60).map(Erratic::new) {
         for algorithm in [Algorithm::Adaptive, Algorithm::Ddmin] {
-            let options = Options {
-                by: By::Chars,
-                algorithm,
-                ..Options::default()
-            };
+            let mut options = options("input", "", By::Chars);
+            options.algorithm = algorithm;
             let [alone, parallel] = [1, 2 + case.seed as usize % 6].map(|jobs| {
                 let judge = Recorder::new(jobs, |text| case.judge(text));
                 let result = judge.shrink(&case.input, &options);

@@ -81,11 +81,10 @@ impl<F: Fn(&str) -> Outcome + Sync> Judge<Candidate> for Recorder<F> {
 }
 
 pub(crate) fn options(name: &str, text: &str, by: By) -> Options {
-    Options {
-        by,
-        formats: vec![Format::detect(Path::new(name), text.as_bytes())],
-        ..Options::default()
-    }
+    let mut options = Options::default();
+    options.by = by;
+    options.formats = vec![Format::detect(Path::new(name), text.as_bytes())];
+    options
 }
 
 pub(crate) fn is_balanced(text: &str) -> bool {

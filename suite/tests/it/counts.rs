@@ -2,27 +2,27 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use mergelens_suite::{Case, CaseId, Plan, Suite, oracle};
+use mergelens_suite::{Case, CaseId, CaseName, Part, Plan, Suite, Tally, Verdict, oracle};
 
 use crate::tally;
 
 /// Cases; those with 0, 1 and 2 copies; those that expect a clean merge; triples; ambiguous ones.
 fn census(suite: Suite) -> (usize, [usize; 3], usize, usize, usize) {
     let plan = Plan::new(suite);
-    let (mut copies, mut clean, mut triples, mut ambiguous) = ([0; 3], 0, 0, 0);
+    let (mut tally, mut clean, mut triples, mut ambiguous) = (Tally::default(), 0, 0, 0);
     for job in plan.jobs() {
         triples += 1;
         ambiguous += usize::from(job.checks().len() > 1);
         for check in job.checks() {
-            check
-                .cases()
-                .iter()
-                .for_each(|id| copies[usize::from(id.copies())] += 1);
+            for &id in check.cases() {
+                tally.add(&CaseName::Generated(id), Verdict::Success);
+            }
             if !Case::new(check.cases()[0]).expected().unwrap().conflicted {
                 clean += check.cases().len();
             }
         }
     }
+    let copies = [0, 1, 2].map(|copies| tally.count(Some(Part::Copies(copies)), |_| true));
     (plan.case_count(), copies, clean, triples, ambiguous)
 }
 
@@ -110,7 +110,7 @@ fn a_sample_as_large_as_its_suite_is_the_suite() {
 
 #[test]
 fn shards_share_no_triple_and_leave_out_no_case() {
-    for suite in Suite::ALL {
+    for &suite in Suite::ALL {
         let plan = Plan::sample(suite, 1_000, 7);
         let (mut triples, mut cases) = (HashSet::new(), Vec::new());
         for shard in (0..3).map(|index| plan.clone().shard(index, 3)) {

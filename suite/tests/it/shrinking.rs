@@ -72,7 +72,7 @@ fn a_crash_keeps_its_signature() {
         small
             .tries
             .iter()
-            .any(|tried| tried.verdict.is_fail() && !tried.same_failure)
+            .any(|tried| merger(tried.case.triple()) == crash("short"))
     );
 }
 

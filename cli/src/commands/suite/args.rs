@@ -51,7 +51,7 @@ pub(crate) struct Args {
 
     /// Which suite [default: normal]
     #[arg(long, value_name = "NAME", help_heading = "Cases")]
-    #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.map(Suite::name)).try_map(|name| name.parse::<Suite>()))]
+    #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.iter().map(|suite| suite.name())).try_map(|name| name.parse::<Suite>()))]
     pub(super) suite: Option<Suite>,
     /// Replay the file merges of a git repository instead; it is only read
     #[arg(
