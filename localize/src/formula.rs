@@ -97,6 +97,32 @@ mod tests {
     }
 
     #[test]
+    fn most_failing_tests_missed_it() {
+        check(
+            Counts {
+                ef: 1,
+                ep: 3,
+                failing: 4,
+                passing: 4,
+            },
+            [0.25, 0.25, 1.0 / 6.0, 0.4, 0.25, 1.0 / 7.0, 0.25],
+        );
+    }
+
+    #[test]
+    fn no_test_ran_it() {
+        check(
+            Counts {
+                ef: 0,
+                ep: 0,
+                failing: 1,
+                passing: 3,
+            },
+            [0.0; 7],
+        );
+    }
+
+    #[test]
     fn no_failing_test_ran_it() {
         check(
             Counts {

@@ -10,6 +10,8 @@ mod lexer;
 mod marks;
 mod rust;
 pub(crate) mod test_code;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::path::Path;

@@ -105,3 +105,27 @@ impl FromIterator<usize> for Selection {
         Self::from_unsorted(units.into_iter().map(|unit| unit..unit + 1).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(bits: u8) -> Selection {
+        (0..8).filter(|unit| bits >> unit & 1 == 1).collect()
+    }
+
+    #[test]
+    fn small_selections_act_as_their_bits_do() {
+        for a in 0..32 {
+            assert_eq!(
+                (of(a).len(), of(a).is_empty()),
+                (a.count_ones() as usize, a == 0)
+            );
+            assert!((0..8).all(|unit| of(a).contains(unit) == (a >> unit & 1 == 1)));
+            for b in 0..32 {
+                assert_eq!(of(a).with(&of(b)), of(a | b));
+                assert_eq!(of(a).without(&of(b)), of(a & !b));
+            }
+        }
+    }
+}

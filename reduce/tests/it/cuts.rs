@@ -81,17 +81,25 @@ fn rust_shrinks_by_syntax() {
     );
 }
 
+#[track_caller]
+fn check_deep(name: &str, [before, open, close, after]: [&str; 4]) {
+    let input = format!(
+        "{before}{}7{}{after}",
+        open.repeat(6000),
+        close.repeat(6000)
+    );
+    assert_eq!(shrunk(name, &input, By::Auto, &["7"], |_| true), "7");
+}
+
 #[test]
-fn deep_nesting_overflows_no_stack() {
-    for (name, open, close) in [("a.rs", "(", ")"), ("a.rs", "-", ""), ("a.json", "[", "]")] {
-        let nested = format!("{}7{}", open.repeat(6000), close.repeat(6000));
-        let input = if name == "a.rs" {
-            format!("const A: u8 = {nested};")
-        } else {
-            nested
-        };
-        assert_eq!(shrunk(name, &input, By::Auto, &["7"], |_| true), "7");
-    }
+fn deep_rust_overflows_no_stack() {
+    check_deep("a.rs", ["const A: u8 = ", "(", ")", ";"]);
+    check_deep("a.rs", ["const A: u8 = ", "-", "", ";"]);
+}
+
+#[test]
+fn deep_json_overflows_no_stack() {
+    check_deep("a.json", ["", "[", "]", ""]);
 }
 
 #[test]

@@ -119,11 +119,6 @@ fn hangs_scripts_and_patterns() {
 
 #[test]
 fn cargo_tests_are_known_by_name() {
-    let cargo = |stdout: &'static str| Observed {
-        ending: Ending::Status(101),
-        stdout: stdout.as_bytes(),
-        stderr: b"",
-    };
     let mut tests = FailedTests::learn(&cargo(
         "test a ... FAILED\ntest old ... FAILED\ntest src/a.rs - f (line 3) ... FAILED\n",
     ))
@@ -148,4 +143,100 @@ fn cargo_tests_are_known_by_name() {
     ] {
         assert_eq!(tests.judge(&cargo(stdout)), expected, "{stdout}");
     }
+}
+
+#[test]
+fn a_failure_describes_itself() {
+    let learnt = |ending, stdout: &str, stderr: &str| {
+        let run = Observed {
+            ending,
+            stdout: stdout.as_bytes(),
+            stderr: stderr.as_bytes(),
+        };
+        Failure::learn(&run, |_| false).unwrap()
+    };
+    let exited = |stdout, stderr| learnt(Ending::Status(1), stdout, stderr);
+    for (failure, expected) in [
+        (learnt(Ending::TimedOut, "", ""), "a hang"),
+        (learnt(Ending::Signal(11), "", ""), "signal 11"),
+        (
+            exited("", "panicked at a.rs:1:2:\nno"),
+            "exit status 1, panic at a.rs:1:2",
+        ),
+        (
+            exited("", "/tmp/a.c:12:  bad utf8 4096"),
+            "exit status 1, PATH:N: bad utf8 N",
+        ),
+        (exited("error: out", "last"), "exit status 1, error: out"),
+        (exited("it failed", "last"), "exit status 1, last"),
+        (exited("it failed", ""), "exit status 1, it failed"),
+        (Failure::by_script(), "exit status 0 from the script"),
+    ] {
+        assert_eq!(failure.to_string(), expected);
+        assert_eq!(failure.is_hang(), expected == "a hang");
+    }
+}
+
+#[test]
+fn a_pattern_may_match_on_stdout_and_in_a_hang_if_the_first_run_hung() {
+    let failure = Failure::matching(regex::bytes::Regex::new("bad").unwrap(), Ending::TimedOut);
+    let hung = |stdout| Observed {
+        ending: Ending::TimedOut,
+        stdout,
+        stderr: b"",
+    };
+    assert_eq!(
+        [hung(b"bad"), hung(b"fine")].map(|run| failure.judge(&run)),
+        [Fail, Unresolved]
+    );
+}
+
+fn cargo(stdout: &str) -> Observed<'_> {
+    Observed {
+        ending: Ending::Status(101),
+        stdout: stdout.as_bytes(),
+        stderr: b"",
+    }
+}
+
+#[test]
+fn failed_tests_are_read_from_any_runners_output() {
+    let seven: String = ('a'..='g')
+        .map(|name| format!("{name} --- FAILED\n"))
+        .collect();
+    for (stdout, expected) in [
+        ("test a - should panic ... FAILED\n", Some("a")),
+        (
+            "test a ... noise\nfailures:\n    a\n    b\n\ntest result",
+            Some("a, b"),
+        ),
+        (
+            "   PASS [ 0.1s] x a\n   FAIL [ 0.1s] (2/2) x b\n",
+            Some("x b"),
+        ),
+        (&seven, Some("a, b, c, d, e and 2 more")),
+        ("test a ... ok\n", None),
+    ] {
+        let tests = FailedTests::learn(&cargo(stdout));
+        assert_eq!(tests.as_ref().map(ToString::to_string).as_deref(), expected);
+        assert!(!tests.is_some_and(|tests| tests.has_doctest()));
+    }
+    assert!(FailedTests::learn(&run(Ending::Status(0), &seven)).is_none());
+}
+
+#[test]
+fn terse_output_passes_a_test_only_if_every_program_reached_its_end() {
+    let mut tests = FailedTests::learn(&cargo("a --- FAILED\n")).unwrap();
+    assert!(tests.excuse(&cargo("a --- FAILED\n")).is_empty());
+    for (stdout, expected) in [
+        ("running 2 tests\nb --- FAILED\ntest result: FAILED\n", Pass),
+        ("running 2 tests\nb --- FAILED\n", Unresolved),
+    ] {
+        assert_eq!(tests.judge(&cargo(stdout)), expected, "{stdout}");
+    }
+    assert_eq!(tests.judge(&run(Ending::Status(0), "")), Pass);
+    assert_eq!(
+        tests.judge(&run(Ending::TimedOut, "a --- FAILED\n")),
+        Unresolved
+    );
 }

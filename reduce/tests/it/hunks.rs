@@ -80,6 +80,8 @@ fn test_files_are_known_by_place_name_or_declaration() {
         "test_a.py",
         "a_test.go",
         "a.test.js",
+        "conftest.py",
+        "a.snap",
     ] {
         assert!(is_test_file(Path::new(path), read), "{path}");
     }
@@ -92,4 +94,31 @@ fn test_files_are_known_by_place_name_or_declaration() {
     ] {
         assert!(!is_test_file(Path::new(path), read), "{path}");
     }
+}
+
+#[test]
+fn a_hunk_has_its_lines_and_its_words() {
+    let old = "fn a() {}\n#[test] fn t() {}\nfn x() {}\n";
+    let new = "fn a() {}\n    #[test] fn u() {}\nfn y() {}\nfn z() {}\n";
+    let diff = FileDiff::new(old.into(), new.into(), TestCode::RustItems);
+    let hunks: Vec<_> = diff
+        .hunks()
+        .iter()
+        .map(|hunk| (hunk.old_lines.clone(), hunk.new_lines.clone(), hunk.is_test))
+        .collect();
+    assert_eq!(hunks, [(1..2, 1..2, true), (2..3, 2..4, false)]);
+    assert_eq!(
+        Vec::from_iter(diff.words(&diff.hunks()[1])),
+        ["fn", "x", "y", "z"].map(str::as_bytes)
+    );
+    assert_eq!(with_tests_only(old, new, TestCode::Nowhere), old);
+}
+
+#[test]
+fn an_example_ends_with_its_fence_or_its_comment() {
+    let new = "//! a\n//! ```\n//! b\n//! ```\n//! c\n/// ```\nfn f() {}\n/// d\nfn g() {}\n";
+    assert_eq!(
+        with_tests_only("", new, TestCode::RustItemsAndDoctests),
+        "//! ```\n//! b\n//! ```\n/// ```\n"
+    );
 }

@@ -5,5 +5,6 @@ mod failures;
 mod hunks;
 mod isolation;
 mod properties;
+mod steps;
 mod support;
 mod tries;

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::path::Path;
 use std::sync::Mutex;
 
-use mergelens_reduce::{By, Candidate, Format, Judge, Options, Outcome, Step, shrink};
+use mergelens_reduce::{By, Candidate, Format, Judge, Options, Outcome, Source, Step, shrink};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
@@ -37,7 +37,17 @@ pub(crate) struct Recorder<F> {
     judge: F,
     jobs: usize,
     pub(crate) runs: Mutex<Vec<(String, usize)>>,
-    pub(crate) steps: Mutex<Vec<(String, Outcome)>>,
+    pub(crate) steps: Mutex<Vec<Told>>,
+}
+
+/// A step, as it was told.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Told {
+    pub(crate) text: String,
+    pub(crate) unit: &'static str,
+    /// Such as `drop 2 pass`.
+    pub(crate) summary: String,
+    pub(crate) source: Source,
 }
 
 impl<F: Fn(&str) -> Outcome + Sync> Recorder<F> {
@@ -72,10 +82,12 @@ impl<F: Fn(&str) -> Outcome + Sync> Judge<Candidate> for Recorder<F> {
     }
 
     fn observe(&self, candidate: &Candidate, step: &Step) -> Result<(), Infallible> {
-        self.steps
-            .lock()
-            .unwrap()
-            .push((text_of(candidate), step.outcome));
+        self.steps.lock().unwrap().push(Told {
+            text: text_of(candidate),
+            unit: step.unit,
+            summary: format!("{} {}", step.action, step.outcome),
+            source: step.source,
+        });
         Ok(())
     }
 }

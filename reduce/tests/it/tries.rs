@@ -60,3 +60,27 @@ fn units_that_only_build_together_go_together() {
         assert_eq!(kept.iter().collect::<Vec<_>>(), cause);
     }
 }
+
+#[test]
+fn a_few_entangled_units_are_tried_in_pairs_without_a_hint() {
+    // Unit n stands or falls with the one half the list further on. The first is the cause.
+    let judge = |count: usize| {
+        move |kept: &Selection| match kept
+            .iter()
+            .all(|unit| kept.contains((unit + count / 2) % count))
+        {
+            true => fails_if(kept.contains(0)),
+            false => Outcome::Unresolved,
+        }
+    };
+    let unhelpful = [Selection::from_iter([0])];
+    for (count, related, expected) in [(8, &unhelpful[..], 2), (10, &unhelpful, 10), (8, &[], 8)] {
+        let Ok(kept) = minimize(
+            Selection::all(count),
+            related,
+            Default::default(),
+            &judge(count),
+        );
+        assert_eq!(kept.len(), expected);
+    }
+}
