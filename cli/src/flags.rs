@@ -22,6 +22,23 @@ pub(crate) struct Printing {
     pub(crate) verbose: bool,
 }
 
+/// `--format`, for a command with no further formats.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Table,
+    Json,
+}
+
+/// `--format`, for a command that judges generated cases.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum VerdictFormat {
+    Table,
+    Json,
+    Markdown,
+    Html,
+    Junit,
+}
+
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct Running {

@@ -1,22 +1,92 @@
-//! Asking git a question.
+//! Running git, and reading what its plumbing commands print.
 
-use mergelens_harness::process::{self, Limits};
+use mergelens_harness::process::{self, Finished, Limits};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::process::Command;
+
+const SUBMODULE: &str = "160000";
+
+/// A file in a tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub(crate) path: PathBuf,
+    pub(crate) mode: String,
+    pub(crate) id: String,
+}
+
+impl Entry {
+    pub(crate) fn is_regular(&self) -> bool {
+        self.mode.starts_with("100")
+    }
+
+    pub(crate) fn is_submodule(&self) -> bool {
+        self.mode == SUBMODULE
+    }
+}
+
+/// Runs `git`, and keeps at most `limit` bytes of what it prints.
+pub(crate) fn run(git: &mut Command, input: &[u8], limit: usize) -> anyhow::Result<Finished> {
+    let limits = Limits {
+        output: limit,
+        ..Limits::default()
+    };
+    Ok(process::run(git, input, &limits)?)
+}
 
 /// All that `git` prints, or its complaint.
 pub(crate) fn output(git: &mut Command, input: &[u8]) -> anyhow::Result<Vec<u8>> {
-    let finished = process::run(
-        git,
-        input,
-        &Limits {
-            output: usize::MAX,
-            ..Limits::default()
-        },
-    )?;
+    let finished = run(git, input, usize::MAX)?;
     anyhow::ensure!(
         finished.exit.success(),
         "git says: {}",
         finished.stderr.text().trim()
     );
     Ok(finished.stdout.bytes)
+}
+
+pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+pub(crate) fn word(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim().to_owned()
+}
+
+pub(crate) fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes
+        .split(|&byte| byte == 0)
+        .filter(|record| !record.is_empty())
+}
+
+/// Each file of a `listing` by `git diff-tree -r -z --no-abbrev`, before and after.
+pub(crate) fn differences(listing: &[u8]) -> anyhow::Result<Vec<[Option<Entry>; 2]>> {
+    let mut records = records(listing);
+    let mut differences = Vec::new();
+    while let Some(header) = records.next().map(word) {
+        let fields: Vec<&str> = header.trim_start_matches(':').split(' ').collect();
+        let (&[old_mode, new_mode, old_id, new_id, status], Some(old_path)) =
+            (&fields[..], records.next())
+        else {
+            anyhow::bail!("cannot read git's list of changes at `{header}`");
+        };
+        let new_path = if status.starts_with('R') {
+            records.next().unwrap_or(old_path)
+        } else {
+            old_path
+        };
+        let entry = |path, mode: &str, id: &str| {
+            (mode != "000000").then(|| Entry {
+                path: path_of(path),
+                mode: mode.to_owned(),
+                id: id.to_owned(),
+            })
+        };
+        differences.push([
+            entry(old_path, old_mode, old_id),
+            entry(new_path, new_mode, new_id),
+        ]);
+    }
+    Ok(differences)
 }

@@ -3,8 +3,6 @@
 use crate::console::Console;
 use anyhow::Context;
 use camino::Utf8Path;
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -59,24 +57,18 @@ impl Unseen {
     }
 }
 
-/// In one step, so that a browser never loads half a page.
 fn write(folder: Option<&Utf8Path>, name: &str, html: &str) -> anyhow::Result<PathBuf> {
-    let parent = folder.map_or_else(std::env::temp_dir, PathBuf::from);
-    let write = || -> std::io::Result<PathBuf> {
-        let mode = if folder.is_some() { 0o666 } else { 0o600 };
-        let mut draft = tempfile::Builder::new()
+    let path = match folder {
+        Some(folder) => std::path::absolute(folder.join(name))?,
+        None => tempfile::Builder::new()
             .prefix("mergelens-")
             .suffix(".html")
-            .permissions(PermissionsExt::from_mode(mode))
-            .tempfile_in(&parent)?;
-        draft.write_all(html.as_bytes())?;
-        if folder.is_none() {
-            return Ok(draft.keep()?.1);
-        }
-        draft.persist(parent.join(name))?;
-        std::path::absolute(parent.join(name))
+            .tempfile()
+            .and_then(|file| Ok(file.keep()?.1))
+            .context("cannot create a temporary file for the HTML report")?,
     };
-    write().with_context(|| format!("cannot write the HTML report in {}", parent.display()))
+    crate::atomic::write(&path, html)?;
+    Ok(path)
 }
 
 /// Shows the page that `--open` asked for. Call it once supervision has ended, which kills every child.
@@ -87,13 +79,8 @@ pub(crate) fn open_if_asked(console: &Console) {
 }
 
 fn open(page: &Path) -> anyhow::Result<()> {
-    let system = if cfg!(target_os = "macos") {
-        "open"
-    } else {
-        "xdg-open"
-    };
     let chosen = std::env::var_os("BROWSER").filter(|name| !name.is_empty());
-    let browser = chosen.unwrap_or(system.into());
+    let browser = chosen.unwrap_or("xdg-open".into());
     // The browser outlives this program, so it gets neither our pipes nor our Ctrl-C.
     let started = Command::new(&browser)
         .arg(page)

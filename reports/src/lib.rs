@@ -1,15 +1,37 @@
-//! Renderings of Mergelens results for terminals and tools.
+//! Turns the results of the `localize` and `mutate` programs into text: for a terminal, as JSON, as
+//! HTML, and in the formats that CI tools read.
 //!
-//! Every function here turns a result into a string. Terminal text carries ANSI styles, which the
-//! caller strips where colour is off.
+//! Nothing here reads a file or prints. `text` is always for a terminal, and carries ANSI styles
+//! that the caller strips where colour is off. Users' text stays text in every format.
+//!
+//! | Result | Rendered by |
+//! |---|---|
+//! | A ranking; a mutation run | [`Ranking`]; [`Mutation`] |
+//! | Line, branch and MC/DC coverage | [`coverage`] |
+//! | A merger's verdicts; one merge | [`suite`]; [`merge`] |
+//! | Editing scenarios | [`scenario`] |
+//! | A shrunk input, a pair or hunks; a slice | [`shrinking`]; [`mod@slice`] |
+//!
+//! ```
+//! use mergelens_coverage_data::Run;
+//! use mergelens_localize::{Query, analyze};
+//! use mergelens_reports::Ranking;
+//!
+//! let run = Run::default();
+//! let groups = analyze(&run, &Query::default());
+//! let ranking = Ranking { run: &run, groups: &groups, formula: "combined", top: None };
+//! assert!(ranking.text().contains("No test failed"));
+//! assert!(ranking.json().contains(r#""version": 1"#));
+//! ```
 
 pub mod coverage;
 mod csv;
 mod findings;
 mod json;
-pub mod markup;
+mod markup;
 pub mod merge;
 mod mutation;
+mod outline;
 mod page;
 mod position;
 mod ranking;

@@ -3,31 +3,13 @@
 use crate::terminal::{clipped, inert, printable};
 
 /// `text` as content or a quoted attribute of HTML, SVG or XML.
-///
-/// ```
-/// assert_eq!(mergelens_reports::markup::escape("<b>\x07"), "&lt;b&gt;\\u{7}");
-/// ```
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     quick_xml::escape::escape(printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
         .into_owned()
 }
 
-/// A whole HTML page that needs no other file. `body` is markup.
-pub fn page(title: &str, body: &str) -> String {
-    const STYLE: &str = "body{font:15px/1.45 system-ui,sans-serif;margin:2rem auto;padding:0 1.5rem;max-width:70rem}\
-        table{border-collapse:collapse}th,td{padding:.2rem 1rem .2rem 0;text-align:left;border-bottom:1px solid #8884}\
-        pre{background:#8882;padding:.7rem;overflow-x:auto}figure{margin:0;overflow-x:auto}";
-    let title = escape(title);
-    format!(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta name=\"color-scheme\" content=\"light dark\">\n\
-         <title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n{body}\n</html>\n"
-    )
-}
-
 /// `text` on one line of Markdown, or in a table's cell.
-pub fn markdown_text(text: &str) -> String {
+pub(crate) fn markdown_text(text: &str) -> String {
     let line = printable(text).replace('\n', " ");
     let escaped = line.chars().flat_map(|c| {
         "\\`*_[]<>|#&~!@$"
@@ -40,7 +22,7 @@ pub fn markdown_text(text: &str) -> String {
 }
 
 /// `text` in a Markdown fence that is longer than any run of backticks in it.
-pub fn code_block(text: &str) -> String {
+pub(crate) fn code_block(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!(
@@ -51,7 +33,7 @@ pub fn code_block(text: &str) -> String {
 
 /// How a JUnit test case ended.
 #[derive(Clone, Debug)]
-pub enum JunitOutcome {
+pub(crate) enum JunitOutcome {
     /// It passed.
     Passed,
     /// It failed, for this short reason and with this explanation.
@@ -61,7 +43,10 @@ pub enum JunitOutcome {
 }
 
 /// A JUnit report of one suite of named cases.
-pub fn junit(suite: &str, cases: impl IntoIterator<Item = (String, JunitOutcome)>) -> String {
+pub(crate) fn junit(
+    suite: &str,
+    cases: impl IntoIterator<Item = (String, JunitOutcome)>,
+) -> String {
     let suite = escape(suite);
     let (mut tests, mut failures, mut skipped) = (0, 0, 0);
     let mut body = String::new();
@@ -112,16 +97,34 @@ pub(crate) fn markdown_table<const N: usize>(
     headings: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
-    let line = |cells: [String; N]| format!("| {} |\n", cells.join(" | "));
-    let rows = rows.into_iter();
-    let body: String = rows
-        .map(|row| line(row.map(|cell| markdown_text(&clipped(&cell, 400)))))
-        .collect();
+    markdown_rows(&headings, rows.into_iter().map(Vec::from))
+}
+
+/// The same for any number of columns.
+pub(crate) fn markdown_rows(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    fn line(cells: impl Iterator<Item = String>) -> String {
+        format!("| {} |\n", cells.collect::<Vec<_>>().join(" | "))
+    }
+    let cell = |text: &String| {
+        let text = markdown_text(&clipped(text, 400));
+        text.strip_prefix("  ")
+            .map(|indented| format!("&emsp;{indented}"))
+            .unwrap_or(text)
+    };
+    let body: String = rows.map(|row| line(row.iter().map(cell))).collect();
     if body.is_empty() {
         return body;
     }
-    let rules = headings.map(|it| if it.starts_with('>') { "--:" } else { "---" }.to_owned());
-    line(headings.map(|it| it.trim_start_matches('>').to_owned())) + &line(rules) + &body
+    let name = |heading: &&str| heading.trim_start_matches('>').to_owned();
+    let rule = |heading: &&str| {
+        if heading.starts_with('>') {
+            "--:"
+        } else {
+            "---"
+        }
+        .to_owned()
+    };
+    line(headings.iter().map(name)) + &line(headings.iter().map(rule)) + &body
 }
 
 /// Lines of [`plain_changed_lines`](crate::source::plain_changed_lines) in a fence that colours them.

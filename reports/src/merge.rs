@@ -82,9 +82,9 @@ pub fn json(text: &[u8], clean: bool, rows: Option<&[Row]>) -> Result<String, Ut
             "open": row.open,
         }))
     };
-    let mut object = json!({"version": 1, "clean": clean, "text": str::from_utf8(text)?});
+    let mut object = json!({"clean": clean, "text": str::from_utf8(text)?});
     if let Some(rows) = rows {
         object["columns"] = rows.iter().map(column).collect::<Result<_, Utf8Error>>()?;
     }
-    Ok(format!("{object:#}\n"))
+    Ok(crate::json::document(&object))
 }

@@ -1,4 +1,4 @@
-//! The results of `shrink`, `isolate`, `changes` and `slice`. The field names are the JSON format.
+//! The results of `shrink`, `isolate` and `changes`. The field names are the JSON format.
 
 use std::ops::Range;
 
@@ -12,19 +12,6 @@ use crate::terminal::{
 const PREVIEW_LINES: usize = 24;
 /// With more units than this, the trace lists ranges and not each unit.
 const MOST_SPELLED_OUT: usize = 12;
-
-/// A result as the JSON object that scripts read.
-pub fn json(result: &impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        version: u32,
-        #[serde(flatten)]
-        result: T,
-    }
-    serde_json::to_string_pretty(&Versioned { version: 1, result })
-        .expect("results have only string keys")
-        + "\n"
-}
 
 fn tries(count: usize) -> String {
     format!(
@@ -152,8 +139,13 @@ pub struct Shrunk {
 }
 
 impl Shrunk {
+    /// One JSON object.
+    pub fn json(&self) -> String {
+        crate::json::document(self)
+    }
+
     /// For the terminal.
-    pub fn terminal(&self) -> String {
+    pub fn text(&self) -> String {
         let size = |size: Size| {
             let files = if self.before.files > 1 {
                 counted(size.files, "file") + ", "
@@ -232,8 +224,13 @@ pub fn diff(passing: &[u8], failing: &[u8]) -> String {
 }
 
 impl Isolated {
+    /// One JSON object.
+    pub fn json(&self) -> String {
+        crate::json::document(self)
+    }
+
     /// For the terminal.
-    pub fn terminal(&self) -> String {
+    pub fn text(&self) -> String {
         let mut out = trace(&self.trace);
         out += &preview(&self.diff, |line| match line.chars().next() {
             Some('-') => GOOD,
@@ -314,6 +311,11 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// One JSON object.
+    pub fn json(&self) -> String {
+        crate::json::document(self)
+    }
+
     /// What goes with the patch, as plain text: where its hunks are in the bad revision.
     pub fn summary(&self) -> String {
         let list: String = self

@@ -48,9 +48,14 @@ pub struct SlicedFile {
 }
 
 impl Slice {
+    /// One JSON object.
+    pub fn json(&self) -> String {
+        crate::json::document(self)
+    }
+
     /// The source around the slice, with all else dimmed. Marks say the same without colour.
-    pub fn terminal(&self) -> String {
-        let source: String = self.files.iter().map(SlicedFile::terminal).collect();
+    pub fn text(&self) -> String {
+        let source: String = self.files.iter().map(SlicedFile::text).collect();
         format!(
             "{source}`{}` needs {} of the {} that it runs, to fail with:\n{}{}\n",
             printable(&self.test),
@@ -69,7 +74,7 @@ impl Slice {
 }
 
 impl SlicedFile {
-    fn terminal(&self) -> String {
+    fn text(&self) -> String {
         let function_at = |line: u32| {
             self.functions
                 .iter()

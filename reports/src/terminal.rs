@@ -163,7 +163,10 @@ pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> 
     builder.push_record(
         headings
             .iter()
-            .map(|heading| styled(STRONG, heading.trim_start_matches('>'))),
+            .map(|heading| match heading.trim_start_matches('>') {
+                "" => String::new(),
+                name => styled(STRONG, name),
+            }),
     );
     for row in rows {
         builder.push_record(row);

@@ -1,6 +1,6 @@
 //! `localize combine`, and the joining of shards that `mutate combine` shares with it.
 
-use super::run::View;
+use super::view::View;
 use crate::console::Console;
 use crate::exit::Status;
 use camino::Utf8PathBuf;

@@ -1,14 +1,14 @@
 //! `localize coverage`: line, branch and MC/DC coverage of the stored run.
 
-use super::rank::Source;
-use super::run::View;
+use super::source::Source;
+use super::view::View;
 use crate::console::Console;
 use crate::exit::{Status, check_interrupt};
 use crate::page::PageFlags;
 use anyhow::{bail, ensure};
 use mergelens_coverage_data::{Outcome, Place, Run};
+use mergelens_reports::coverage;
 use mergelens_reports::terminal::{counted, some_of};
-use mergelens_reports::{Ranking, coverage};
 use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
@@ -71,13 +71,11 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
         .transpose()?;
     let top = if args.top == 0 { usize::MAX } else { args.top };
     match (args.format, &covering) {
-        (Format::Table, Some(at)) => {
-            console.print(&coverage::covering_table(at, &run.covering(at)))
-        }
+        (Format::Table, Some(at)) => console.print(&coverage::covering_text(at, &run.covering(at))),
         (_, Some(at)) => console.print_raw(coverage::covering_json(at, &run.covering(at))),
-        (Format::Table, None) => console.print(&coverage::table(&run, top)),
+        (Format::Table, None) => console.print(&coverage::text(&run, top)),
         (Format::Json, None) => console.print_raw(coverage::json(&run)),
-        (Format::Html, None) => console.print_raw(Ranking::coverage_html(&run)),
+        (Format::Html, None) => console.print_raw(coverage::html(&run)),
         (Format::Lcov, None) => console.print_raw(coverage::lcov(&run)),
         (Format::Cobertura, None) => {
             let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
@@ -85,7 +83,7 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
         }
     }?;
     if args.page.open {
-        let (folder, html) = (args.source.folder()?, || Ranking::coverage_html(&run));
+        let (folder, html) = (args.source.folder()?, || coverage::html(&run));
         args.page
             .publish(folder.as_deref(), "coverage.html", html, console);
     }

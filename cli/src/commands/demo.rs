@@ -1,10 +1,11 @@
 //! `localize demo`: the whole pipeline on a copy of the subject with a seeded fault.
 
-use super::run::{Making, View};
+use super::run::Making;
+use super::view::View;
 use crate::console::Console;
 use crate::engine::{Choice, Engine};
 use crate::exit::{Status, check_interrupt};
-use crate::flags::Running;
+use crate::flags::{Format, Running};
 use crate::specimen::{self, Fault};
 use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -28,6 +29,11 @@ pub(super) struct Args {
     /// Leave the faulty copy and its stored run in this new folder
     #[arg(long, value_name = "DIR")]
     keep: Option<Utf8PathBuf>,
+    /// How to print the result; `json` is the ranking alone
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    format: Format,
+    #[command(flatten)]
+    running: Running,
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
@@ -41,12 +47,14 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
             "{keep} is in use; give --keep a new or empty folder"
         );
     }
-    Running::default().start_threads()?;
+    args.running.start_threads()?;
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
     let scratch =
         Utf8Path::from_path(scratch.path()).context("the temporary folder's path is not UTF-8")?;
-    let step =
-        |title: &str, body: &str| console.print(&format!("{}\n{body}\n", styled(STRONG, title)));
+    let step = |title: &str, body: &str| match args.format {
+        Format::Table => console.print(&format!("{}\n{body}\n", styled(STRONG, title))),
+        Format::Json => Ok(()),
+    };
 
     let (faulty, place) = (
         specimen::write(
@@ -60,7 +68,8 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
         &wrapped(&format!("{place}: {}.", fault.about), "  "),
     )?;
 
-    let making = Making::from_words(SUITE.into_iter().chain(["--no-history"]))?;
+    let mut making = Making::from_words(SUITE.into_iter().chain(["--no-history"]))?;
+    making.choice.running = args.running.clone();
     // A target directory that the user shares between projects may hold a stored run of theirs.
     let project = |choice: &Choice, folder: &Utf8Path| -> anyhow::Result<Project> {
         let mut project = choice.project_in(folder)?;
@@ -78,6 +87,9 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
         formula: "combined",
         top: None,
     };
+    if args.format == Format::Json {
+        return console.print_raw(ranking.json()).map(|()| Status::Done);
+    }
     step(
         &format!("2. Run {} generated merges against it", number(given(&run))),
         &format!("  {}", ranking.counts()),
@@ -97,11 +109,12 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
     )?;
 
     let sound = specimen::write(&scratch.join("sound"), None)?;
-    let scoring = super::mutate::RunArgs::from_words(
+    let mut scoring = super::mutate::RunArgs::from_words(
         SUITE
             .into_iter()
             .chain(["--operators=basic", "--file=src/merge/**"]),
     )?;
+    scoring.choice.running = args.running.clone();
     let mutation = scoring.make(&Engine::open(
         project(&scoring.choice, &sound)?,
         &scoring.choice,

@@ -1,7 +1,7 @@
 //! `localize export`: writes the stored run for other localizers.
 
-use super::rank::Source;
-use super::run::View;
+use super::source::Source;
+use super::view::View;
 use crate::console::Console;
 use crate::exit::{Status, check_interrupt};
 use mergelens_coverage_data::{Outcome, Stored, export_gzoltar, export_tcm};

@@ -1,6 +1,5 @@
 //! `localize isolate`: the closest passing and failing pair.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
@@ -10,8 +9,8 @@ use mergelens_reports::shrinking::{self, Isolated, Value};
 
 use crate::console::Console;
 use crate::exit::Status;
-use crate::flags::Running;
-use crate::reducing::{Format, Judging, Layout, Searching, Trial, Watched, write_atomically};
+use crate::flags::Format;
+use crate::reducing::{Layout, Trial, Trying, Watched, write_atomically};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "Examples:
@@ -24,18 +23,8 @@ pub(crate) struct Isolate {
     /// Where the closest pair so far is kept, as DIR/passing and DIR/failing
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// How to print the result
-    #[arg(long, default_value = "table")]
-    format: Format,
-    /// The command. {} is the candidate's path; without it, the candidate is on stdin
-    #[arg(last = true, required = true, value_name = "CMD")]
-    command: Vec<OsString>,
     #[command(flatten)]
-    searching: Searching,
-    #[command(flatten)]
-    judging: Judging,
-    #[command(flatten)]
-    running: Running,
+    trying: Trying,
 }
 
 impl Isolate {
@@ -62,13 +51,7 @@ impl Isolate {
         let (layout, failing) = read(&self.failing)?;
 
         let what = format!("the failing input {}", self.failing.display());
-        let trial = Trial::learn(
-            &self.command,
-            (&layout, &failing, &what),
-            &self.judging,
-            &self.running,
-            console,
-        )?;
+        let trial = Trial::learn(&self.trying, &layout, &failing, &what, console)?;
         let name = self.passing.display();
         match trial.judge(&passing)? {
             Outcome::Pass => {}
@@ -98,7 +81,7 @@ impl Isolate {
             &trial,
             console.progress("Isolating", None),
             &failing,
-            self.searching.trace,
+            self.trying.searching.trace,
             &mut keep,
         );
         let [passing, failing] = [passing, failing].map(|input| input.to_vec());
@@ -106,7 +89,7 @@ impl Isolate {
             passing,
             failing,
             layout.formats()[0],
-            self.searching.by(),
+            self.trying.searching.by(),
             &judge,
         );
         let trace = judge.into_trace();
@@ -126,6 +109,7 @@ impl Isolate {
         for (candidate, outcome) in &sides {
             if trial.judge(candidate)? != *outcome {
                 return Err(self
+                    .trying
                     .judging
                     .flaky(&format!("the {outcome}ing result did not {outcome}")));
             }
@@ -145,9 +129,9 @@ impl Isolate {
             values: values.collect(),
             trace,
         };
-        match self.format {
-            Format::Table => console.print(&report.terminal())?,
-            Format::Json => console.print_raw(shrinking::json(&report))?,
+        match self.trying.format {
+            Format::Table => console.print(&report.text())?,
+            Format::Json => console.print_raw(report.json())?,
         }
         Ok(Status::Done)
     }

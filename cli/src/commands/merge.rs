@@ -1,13 +1,15 @@
 //! `localize merge`: the subject's merge as a tool, with the arguments and statuses of diff3.
 
+use crate::atomic;
 use crate::console::Console;
 use crate::exit::{Status, Stop};
+use crate::flags::Format;
 use anyhow::{Context, bail, ensure};
 use mergelens_reports::merge::{self as report, Row};
 use mergelens_subject::{self as subject, Labels, Line, Options, Side, Texts};
 use mergelens_suite::{Case, Example, Output, Picture, Triple};
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 const CONFLICTS: Status = Status::Other(1);
@@ -57,21 +59,34 @@ pub(crate) struct Merge {
     /// Print how the lines were lined up, instead of the merged text
     #[arg(long)]
     diagram: bool,
-    /// How to print
-    #[arg(long, value_name = "FORMAT", default_value = "table")]
+    /// How to print the result; `table` is the merged text, or the diagram
+    #[arg(long, default_value = "table", help_heading = "Printing")]
     format: Format,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Strategy {
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Strategy {
     /// diff3: compare each side with the base on its own
     Classic,
     /// Among equally short diffs, take the pair that conflicts least
+    #[default]
     Aligned,
     /// Also merge edits that touch
     Adjacent,
     /// The suite's exhaustive search, for small files
     Oracle,
+}
+
+impl Strategy {
+    /// None for the oracle, which is the suite's.
+    pub(super) fn of_subject(self) -> Option<subject::Strategy> {
+        match self {
+            Strategy::Classic => Some(subject::Strategy::Classic),
+            Strategy::Aligned => Some(subject::Strategy::Aligned),
+            Strategy::Adjacent => Some(subject::Strategy::Adjacent),
+            Strategy::Oracle => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -92,14 +107,6 @@ enum Whitespace {
     Amount,
     /// Anywhere
     All,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// The merged text, or the diagram
-    Table,
-    /// One object
-    Json,
 }
 
 struct Outcome {
@@ -135,11 +142,9 @@ impl Merge {
         );
         let files = [read(&self.base)?, read(&self.ours)?, read(&self.theirs)?];
         let first_line_ends = files.each_ref().map(|file| ends_in_crlf(file));
-        let outcome = match self.strategy {
-            Strategy::Classic => self.by_subject(&files, subject::Strategy::Classic)?,
-            Strategy::Aligned => self.by_subject(&files, subject::Strategy::Aligned)?,
-            Strategy::Adjacent => self.by_subject(&files, subject::Strategy::Adjacent)?,
-            Strategy::Oracle => self.by_oracle(files)?,
+        let outcome = match self.strategy.of_subject() {
+            Some(strategy) => self.by_subject(&files, strategy)?,
+            None => self.by_oracle(files)?,
         };
 
         // The report comes first, so that an input is not replaced by a run that ends in trouble.
@@ -149,8 +154,7 @@ impl Merge {
             .transpose()
             .context("JSON cannot hold text that is not UTF-8; leave out --format json")?;
         if let Some(path) = &self.output {
-            replace(path, &outcome.text)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            atomic::write(path, &outcome.text)?;
         }
         match (json, outcome.diagram) {
             (Some(json), _) => console.print_raw(json)?,
@@ -313,20 +317,4 @@ fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
         return Ok(bytes);
     }
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
-}
-
-/// Writes `path`. It is often an input, so a failure must leave its old content whole.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok().filter(fs::Metadata::is_file);
-    let Some(metadata) = existing else {
-        return fs::write(path, bytes);
-    };
-    // A rename would get past a read-only file, and would replace a link instead of its target.
-    fs::OpenOptions::new().write(true).open(path)?;
-    let target = fs::canonicalize(path)?;
-    let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    file.write_all(bytes)?;
-    file.as_file().set_permissions(metadata.permissions())?;
-    file.persist(target)?;
-    Ok(())
 }

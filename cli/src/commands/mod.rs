@@ -15,7 +15,9 @@ mod run;
 mod scenario;
 mod shrink;
 mod slice;
+mod source;
 mod suite;
+mod view;
 
 use crate::console::Console;
 use crate::exit::Status;
@@ -90,7 +92,7 @@ enum Command {
 }
 
 impl Command {
-    fn source(&mut self) -> Option<&mut rank::Source> {
+    fn source(&mut self) -> Option<&mut source::Source> {
         match self {
             Command::Rank(args) => Some(&mut args.source),
             Command::Coverage(args) => Some(&mut args.source),
@@ -140,15 +142,14 @@ impl Program for Localize {
             }
             return Ok(settled);
         }
-        match &self.command {
-            Command::Run(args) => settings::apply(&args.making.choice.project()?, arguments),
-            Command::Slice(args) => settings::apply(&args.choice.project()?, arguments),
-            Command::Suite(args) => match args.project()? {
-                Some(project) => settings::apply(&project, arguments),
-                None => Ok(self),
-            },
-            _ => Ok(self),
-        }
+        let project = match &self.command {
+            Command::Run(args) => Some(args.making.choice.project()?),
+            Command::Slice(args) => Some(args.choice.project()?),
+            Command::Suite(args) => args.project()?,
+            Command::Scenario(args) => args.project()?,
+            _ => None,
+        };
+        project.map_or(Ok(self), |project| settings::apply(&project, arguments))
     }
 
     fn run(self, console: &Console) -> anyhow::Result<Status> {

@@ -1,17 +1,16 @@
 //! `localize shrink`: the smallest input that fails in the same way.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use mergelens_harness::process::interrupted;
 use mergelens_reduce::{Candidate, Options, Outcome, shrink};
-use mergelens_reports::shrinking::{self, Shrunk, Size};
+use mergelens_reports::shrinking::{Shrunk, Size};
 
 use crate::console::Console;
 use crate::exit::Status;
-use crate::flags::Running;
-use crate::reducing::{Format, Judging, Layout, Saved, Searching, Trial, Watched};
+use crate::flags::Format;
+use crate::reducing::{Layout, Saved, Trial, Trying, Watched};
 
 /// A larger result is not shown in the terminal.
 const LARGEST_SHOWN: usize = 64 << 10;
@@ -28,18 +27,8 @@ pub(crate) struct Shrink {
     /// Where the smallest input so far is kept: a file for one file, else a folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
-    /// How to print the result
-    #[arg(long, default_value = "table")]
-    format: Format,
-    /// The failing command. {} is the candidate's path ({1}, {2} for several); without it, the candidate is on stdin
-    #[arg(last = true, required = true, value_name = "CMD")]
-    command: Vec<OsString>,
     #[command(flatten)]
-    searching: Searching,
-    #[command(flatten)]
-    judging: Judging,
-    #[command(flatten)]
-    running: Running,
+    trying: Trying,
 }
 
 impl Shrink {
@@ -51,13 +40,7 @@ impl Shrink {
             before.bytes > 0 || before.files > 1,
             "the input is empty, so there is nothing to shrink"
         );
-        let trial = Trial::learn(
-            &self.command,
-            (&layout, &input, "the input"),
-            &self.judging,
-            &self.running,
-            console,
-        )?;
+        let trial = Trial::learn(&self.trying, &layout, &input, "the input", console)?;
 
         // The input itself is saved at the first step, by when the empty input has passed.
         let mut unsaved = Some(input.clone());
@@ -73,12 +56,12 @@ impl Shrink {
             &trial,
             console.progress("Shrinking", None),
             &input,
-            self.searching.trace,
+            self.trying.searching.trace,
             &mut keep,
         );
         let mut options = Options::default();
-        options.by = self.searching.by();
-        options.algorithm = self.searching.algorithm.into();
+        options.by = self.trying.searching.by();
+        options.algorithm = self.trying.searching.algorithm.into();
         options.formats = layout.formats();
         options.optional = layout.optional();
         let result = shrink(input, &options, &judge);
@@ -100,7 +83,7 @@ impl Shrink {
         }
         let smallest = result?.smallest;
         if trial.judge(&smallest)? != Outcome::Fail {
-            return Err(self.judging.flaky(&format!(
+            return Err(self.trying.judging.flaky(&format!(
                 "the result in {} did not fail",
                 self.output.display()
             )));
@@ -118,9 +101,9 @@ impl Shrink {
                 .then(|| String::from_utf8(smallest.to_vec()).ok())
                 .flatten(),
         };
-        match self.format {
-            Format::Table => console.print(&report.terminal())?,
-            Format::Json => console.print_raw(shrinking::json(&report))?,
+        match self.trying.format {
+            Format::Table => console.print(&report.text())?,
+            Format::Json => console.print_raw(report.json())?,
         }
         Ok(Status::Done)
     }

@@ -1,12 +1,11 @@
 //! `localize slice`: the statements that a failure needs.
 
 use mergelens_harness::process::interrupted;
-use mergelens_reports::shrinking;
 
 use crate::console::Console;
 use crate::engine::{Choice, Engine, slicing};
 use crate::exit::Status;
-use crate::reducing::Format;
+use crate::flags::Format;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -16,7 +15,7 @@ pub(crate) struct Slice {
     #[arg(long, value_name = "TEXT")]
     failing: Option<String>,
     /// How to print the result
-    #[arg(long, default_value = "table")]
+    #[arg(long, default_value = "table", help_heading = "Printing")]
     format: Format,
     #[command(flatten)]
     pub(super) choice: Choice,
@@ -39,8 +38,8 @@ impl Slice {
             console.note("this assertion prints no values, so any wrong value counts as the same failure; `assert_eq!` gives a truer slice");
         }
         match self.format {
-            Format::Table => console.print(&slice.terminal())?,
-            Format::Json => console.print_raw(shrinking::json(&slice))?,
+            Format::Table => console.print(&slice.text())?,
+            Format::Json => console.print_raw(slice.json())?,
         }
         Ok(if interrupted() {
             Status::Interrupted

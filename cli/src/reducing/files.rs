@@ -229,15 +229,7 @@ fn fill(file: &File, content: &Content, mode: u32) -> io::Result<()> {
 
 /// Replaces a file in one step, so that it is whole whenever the program ends.
 pub(crate) fn write_atomically(path: &Path, content: &Content, mode: u32) -> anyhow::Result<()> {
-    let write = || {
-        let path = std::path::absolute(path)?;
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
-        let file = tempfile::NamedTempFile::new_in(folder)?;
-        fill(file.as_file(), content, mode)?;
-        file.persist(&path).map(drop).map_err(|error| error.error)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    crate::atomic::fill(path, |file| fill(file, content, mode))
 }
 
 /// The output of `shrink`: a file for one file, and otherwise a folder.

@@ -5,6 +5,7 @@ mod command_line;
 mod files;
 mod trial;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
@@ -12,17 +13,12 @@ use mergelens_harness::process::{Exit, Finished};
 use mergelens_reduce::{Algorithm, By, Ending, Failure, Observed, Outcome};
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::flags::{Format, Running};
 pub(crate) use files::{Layout, Saved, write_atomically};
 pub(crate) use trial::{Trial, Watched};
 
 /// The memory that a flood of output may take, for each stream of each job.
 pub(crate) const OUTPUT_LIMIT: usize = 4 << 20;
-
-#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
-    Table,
-    Json,
-}
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
 pub(crate) enum AlgorithmName {
@@ -51,6 +47,23 @@ enum UnitName {
     Bytes,
     /// Rust's nodes, the members of JSON and TOML, or else blocks and brackets
     Syntax,
+}
+
+/// The command that `shrink` and `isolate` try candidates on, and how they go about it.
+#[derive(clap::Args, Debug)]
+pub(crate) struct Trying {
+    /// The failing command. {} is the candidate's path ({1}, {2} for several inputs); without it, the candidate is on stdin
+    #[arg(last = true, required = true, value_name = "CMD")]
+    command: Vec<OsString>,
+    /// How to print the result
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) searching: Searching,
+    #[command(flatten)]
+    pub(crate) judging: Judging,
+    #[command(flatten)]
+    running: Running,
 }
 
 #[derive(clap::Args, Debug)]

@@ -1,6 +1,5 @@
 //! The judge of `shrink` and `isolate`: each try in a new folder, under limits.
 
-use std::ffi::OsString;
 use std::io::ErrorKind::ExecutableFileBusy;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -14,10 +13,9 @@ use mergelens_reports::shrinking::TraceRow;
 use mergelens_reports::terminal::{counted, number};
 
 use super::command_line::CommandLine;
-use super::{Judging, Layout, OUTPUT_LIMIT, observed, time_limit_after};
+use super::{Judging, Layout, OUTPUT_LIMIT, Trying, observed, time_limit_after};
 use crate::console::Console;
 use crate::exit::check_interrupt;
-use crate::flags::Running;
 
 /// After this long, a first run with no `--timeout` is taken to hang.
 const FIRST_LIMIT: Duration = Duration::from_secs(60);
@@ -65,14 +63,20 @@ impl Runner<'_> {
 }
 
 impl<'a> Trial<'a> {
-    /// Runs `command` on `input`, which the user knows as `what`.
+    /// Runs the command on `input`, which the user knows as `what`.
     pub(crate) fn learn(
-        command: &[OsString],
-        (layout, input, what): (&'a Layout, &Candidate, &str),
-        judging: &'a Judging,
-        running: &Running,
+        trying: &'a Trying,
+        layout: &'a Layout,
+        input: &Candidate,
+        what: &str,
         console: &Console,
     ) -> anyhow::Result<Trial<'a>> {
+        let Trying {
+            command,
+            judging,
+            running,
+            ..
+        } = trying;
         let limits = |time| Limits {
             output: OUTPUT_LIMIT,
             ..running.limits(time)

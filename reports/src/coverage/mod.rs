@@ -7,10 +7,11 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use crate::page::coverage_html as html;
 pub use cobertura::cobertura;
 pub use json::{covering_json, json};
 pub use lcov::lcov;
-pub use table::{covering_table, table};
+pub use table::{covering_text, text};
 
 use mergelens_coverage_data::{FileCoverage, Outcome, Share};
 

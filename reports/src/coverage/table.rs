@@ -6,7 +6,7 @@ use crate::terminal::{self, BAD, FAINT, NOTABLE, STRONG, WIDTH, clipped, counted
 use mergelens_coverage_data::{DecisionCoverage, FileCoverage, Outcome, Place, Run, Share, Test};
 
 /// A row for each file, the lines that no test ran, and what up to `top` decisions still lack.
-pub fn table(run: &Run, top: usize) -> String {
+pub fn text(run: &Run, top: usize) -> String {
     let files = run.coverage();
     let row =
         |name: String, shares: [Share; 3]| [name].into_iter().chain(shares.map(cell)).collect();
@@ -58,7 +58,7 @@ pub fn table(run: &Run, top: usize) -> String {
 }
 
 /// The tests that ran a line.
-pub fn covering_table(place: &Place, tests: &[&Test]) -> String {
+pub fn covering_text(place: &Place, tests: &[&Test]) -> String {
     let place = printable(&place.to_string()).into_owned();
     if tests.is_empty() {
         return format!("No test ran {place}.\n");

@@ -91,7 +91,7 @@ fn cobertura_escapes_paths_and_counts_branches() {
 
 #[test]
 fn the_table_joins_unrun_lines_and_says_what_it_left_out() {
-    let text = table(&run(), 0);
+    let text = super::text(&run(), 0);
     for part in ["1/3  33.3%", "src/a&b.rs: 2-4\n", "1 more decision;"] {
         assert!(text.contains(part), "no {part} in {text}");
     }

@@ -1,4 +1,5 @@
-//! The HTML report: one file that holds a result as JSON, and the script and styles that show it.
+//! HTML pages. The report of a ranking or of mutants is one file that holds a result as JSON,
+//! and the script and styles that show it.
 //!
 //! Users' text is only ever in the JSON, and the script puts it in text nodes alone. Long lists are
 //! rows of values with no field names, and name their files, functions and tests by number.
@@ -6,6 +7,9 @@
 mod mutation;
 mod run;
 
+pub use run::coverage_html;
+
+use crate::markup::escape;
 use crate::position::Positions;
 use mergelens_coverage_data::{Edit, Skipped, SourceText};
 use serde::Serialize;
@@ -13,7 +17,6 @@ use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::hash::Hash;
 
-const STYLE: &str = include_str!("page.css");
 /// ES modules, each after those it imports. They are joined into one scope.
 const MODULES: [&str; 8] = [
     include_str!("dom.js"),
@@ -34,15 +37,30 @@ fn document(data: &Value) -> String {
         .flat_map(|module| module.split_inclusive('\n'))
         .map(|line| line.strip_prefix("export ").unwrap_or(line))
         .collect();
+    let body = format!(
+        "<noscript>This report needs JavaScript.</noscript>\n\
+         <script id=\"data\" type=\"application/json\">{data}</script>\n\
+         <script type=\"module\">\n{script}</script>"
+    );
+    shell("Mergelens", include_str!("page.css"), &body)
+}
+
+/// A page that is read from top to bottom, and so needs none of the script. `body` is markup.
+pub(crate) fn plain(title: &str, body: &str) -> String {
+    let body = format!("<h1>{}</h1>\n{body}", escape(title));
+    shell(title, include_str!("plain.css"), &body)
+}
+
+/// What every page has: the colours, and a policy that lets it fetch nothing.
+fn shell(title: &str, style: &str, body: &str) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
          style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>Mergelens</title>\n<style>\n{STYLE}</style>\n\
-         <body>\n<noscript>This report needs JavaScript.</noscript>\n\
-         <script id=\"data\" type=\"application/json\">{data}</script>\n\
-         <script type=\"module\">\n{script}</script>\n</html>\n"
+         <title>{}</title>\n<style>\n{}{style}</style>\n<body>\n{body}\n</html>\n",
+        escape(title),
+        include_str!("colors.css"),
     )
 }
 

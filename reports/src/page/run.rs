@@ -16,21 +16,21 @@ const ENTRIES: usize = 100_000;
 const NAMED: usize = 20;
 const FIXES: usize = 5;
 
+/// The page of a run's coverage alone.
+pub fn coverage_html(run: &Run) -> String {
+    let ranking = Ranking {
+        run,
+        groups: &[],
+        formula: "",
+        top: None,
+    };
+    ranking.page(false)
+}
+
 impl Ranking<'_> {
     /// One page that needs no other file, with the rankings and the run's coverage.
     pub fn html(&self) -> String {
         self.page(true)
-    }
-
-    /// The page of a run's coverage alone.
-    pub fn coverage_html(run: &Run) -> String {
-        let ranking = Ranking {
-            run,
-            groups: &[],
-            formula: "",
-            top: None,
-        };
-        ranking.page(false)
     }
 
     fn page(&self, ranked: bool) -> String {

@@ -96,7 +96,7 @@ impl Ranking<'_> {
     }
 
     /// A group's likeliest fix, if it has one.
-    pub fn fix(&self, group: &Group) -> String {
+    fn fix(&self, group: &Group) -> String {
         let Some((fix, text)) = group
             .fixes
             .first()
@@ -106,6 +106,9 @@ impl Ranking<'_> {
         };
         let passing = match fix.passing_reach {
             0 => "no passing test runs this line".to_owned(),
+            1 if fix.passing_tried > 0 => {
+                "the one passing test that runs this line still passes".to_owned()
+            }
             all if fix.passing_tried >= all => format!(
                 "breaks none of the {} that pass through here",
                 counted(all, "test")

@@ -4,7 +4,10 @@ use mergelens_scenario::{
     Coverage, MAX_COLLABORATORS, PullPhases, Resolution, Script, Settings, StaleEdit,
 };
 
-use crate::markup::{escape, page};
+use super::TITLE;
+use super::generated::coverage_phrase;
+use crate::markup::escape;
+use crate::page;
 use crate::terminal::counted;
 
 /// One line of the list.
@@ -44,19 +47,7 @@ pub fn index(scenarios: &[Listed], settings: &Settings, coverage: Option<&Covera
         form(settings),
         include_str!("index.js"),
     );
-    page("Editing scenarios", &body)
-}
-
-/// As in `37 of 37 levels and 532 of 540 feasible pairs`.
-pub fn coverage_phrase(coverage: &Coverage) -> String {
-    let ((levels, all_levels), (pairs, all_pairs)) = (coverage.levels(), coverage.pairs());
-    format!("{levels} of {all_levels} levels and {pairs} of {all_pairs} feasible pairs")
-}
-
-/// The same figures, and what is missing, as a JSON object.
-pub fn coverage_json(coverage: &Coverage) -> serde_json::Value {
-    let share = |(covered, feasible)| serde_json::json!({"covered": covered, "feasible": feasible});
-    serde_json::json!({"levels": share(coverage.levels()), "pairs": share(coverage.pairs()), "missing": coverage.missing()})
+    page::plain(TITLE, &body)
 }
 
 fn row(scenario: &Listed) -> String {

@@ -3,9 +3,13 @@
 mod axis;
 mod chips;
 mod diagram;
+mod generated;
 mod index;
 mod results;
 
 pub use diagram::diagram;
-pub use index::{Listed, coverage_json, coverage_phrase, index};
+pub use generated::Generated;
+pub use index::{Listed, index};
 pub use results::Results;
+
+const TITLE: &str = "Editing scenarios";

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use mergelens_scenario::{Coverage, Outcome, Reason, Script, Verdict};
 use serde_json::json;
 
-use super::{coverage_json, coverage_phrase, diagram};
-use crate::markup::{self, JunitOutcome, code_block, escape, markdown_text};
+use super::generated::{coverage_json, coverage_phrase};
+use super::{TITLE, diagram};
+use crate::markup::{self, JunitOutcome, escape};
+use crate::outline::{self, Block};
 use crate::terminal::{BAD, GOOD, STRONG, counted, number, printable, styled, table};
 
 /// How many scenarios of each reason are shown in full. JSON and JUnit list them all.
 const EXAMPLES: usize = 3;
+const HEADINGS: [&str; 3] = ["Verdict", "Reason", ">Scenarios"];
 
 /// Verdicts, gathered one at a time. Only a few scripts are kept, so a long run stays small.
 #[derive(Default)]
@@ -152,7 +155,7 @@ impl Results {
     }
 
     /// For a terminal.
-    pub fn table(&self) -> String {
+    pub fn text(&self) -> String {
         let mut text = String::new();
         for (reason, example, shrunk) in self.examples() {
             text += &format!(
@@ -171,7 +174,7 @@ impl Results {
             text.push('\n');
         }
         if !self.groups.is_empty() {
-            text += &(table(&["Verdict", "Reason", ">Scenarios"], self.reason_rows()) + "\n");
+            text += &(table(&HEADINGS, self.reason_rows()) + "\n");
         }
         let mut summary = self.summary();
         summary[0] = styled(
@@ -200,7 +203,6 @@ impl Results {
             json!({"reason": reason.name(), "stimuli": script.stimuli(), "collaborators": script.collaborators(), "script": script.to_string()})
         });
         let report = json!({
-            "version": 1,
             "cases": self.cases.len(),
             "fail": self.count(Outcome::Fail),
             "inconclusive": self.count(Outcome::Inconclusive),
@@ -213,41 +215,15 @@ impl Results {
             "findings": findings.collect::<Vec<_>>(),
             "shrunk": shrunk.collect::<Vec<_>>(),
         });
-        format!("{report:#}\n")
+        crate::json::document(&report)
     }
 
-    /// For a pull request or a job's summary.
-    pub fn markdown(&self) -> String {
-        let mut text = format!("# Editing scenarios\n\n{}\n", self.summary().join("\n"));
+    /// With `drawn`, each failure has its time-line, and every script can be unfolded.
+    fn outline(&self, drawn: bool) -> Vec<Block> {
+        let mut blocks = Vec::from_iter(self.summary().into_iter().map(Block::Sentence));
         if !self.groups.is_empty() {
-            text += "\n| Verdict | Reason | Scenarios |\n|---|---|--:|\n";
-            text.extend(
-                self.reason_rows()
-                    .map(|row| format!("| {} |\n", row.join(" | "))),
-            );
-        }
-        for (reason, example, shrunk) in self.examples() {
-            text += &format!(
-                "\n## {reason}: {}\n\n{}",
-                markdown_text(&example.name),
-                code_block(&example.verdict.message())
-            );
-            if shrunk {
-                text += &format!("\n{}", code_block(&example.script.to_string()));
-            }
-        }
-        text
-    }
-
-    /// A page with the time-line of each failure shown, and its misses marked.
-    pub fn html(&self) -> String {
-        let mut body = format!("<p>{}</p>\n", self.summary().join("<br>\n"));
-        if !self.groups.is_empty() {
-            let rows: String = self
-                .reason_rows()
-                .map(|row| format!("<tr><td>{}\n", row.join("<td>")))
-                .collect();
-            body += &format!("<table><tr><th>Verdict<th>Reason<th>Scenarios\n{rows}</table>\n");
+            let headings = HEADINGS.map(str::to_owned).into();
+            blocks.push(Block::Table(headings, self.reason_rows().collect()));
         }
         for (
             reason,
@@ -256,20 +232,35 @@ impl Results {
                 script,
                 verdict,
             },
-            _,
+            shrunk,
         ) in self.examples()
         {
-            body += &format!("<h2>{reason}: {}</h2>\n", escape(name));
-            body += &match reason.outcome() {
-                Outcome::Fail => format!("<figure>{}</figure>\n", diagram(script, &verdict.misses)),
-                _ => format!("<p>{}</p>\n", escape(&verdict.message())),
-            };
-            body += &format!(
-                "<details><summary>Script</summary><pre>{}</pre></details>\n",
-                escape(&script.to_string())
-            );
+            blocks.push(Block::Heading(format!("{reason}: {name}")));
+            blocks.push(if drawn && reason.outcome() == Outcome::Fail {
+                Block::Figure(diagram(script, &verdict.misses))
+            } else {
+                Block::Drawing(verdict.message())
+            });
+            if drawn {
+                let script = escape(&script.to_string());
+                blocks.push(Block::Figure(format!(
+                    "<details><summary>Script</summary><pre>{script}</pre></details>"
+                )));
+            } else if shrunk {
+                blocks.push(Block::Drawing(script.to_string()));
+            }
         }
-        markup::page("Editing scenarios", &body)
+        blocks
+    }
+
+    /// For a pull request or a job's summary.
+    pub fn markdown(&self) -> String {
+        format!("## {TITLE}\n\n{}", outline::markdown(&self.outline(false)))
+    }
+
+    /// A page with the time-line of each failure shown, and its misses marked.
+    pub fn html(&self) -> String {
+        outline::html(TITLE, &self.outline(true))
     }
 
     /// A test case for each scenario; an inconclusive one is skipped.

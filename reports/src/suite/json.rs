@@ -5,8 +5,8 @@ use mergelens_suite::{Case, Example, Group, Output, Part, Reason, Tally, Verdict
 use serde_json::{Map, Value, json};
 
 /// One JSON object, ending in a line feed.
-pub fn json(report: &Report) -> String {
-    let mut object = json!({"version": 1, "suite": report.suite, "merger": report.merger});
+pub(super) fn json(report: &Report) -> String {
+    let mut object = json!({"suite": report.suite, "merger": report.merger});
     extend(&mut object, counts(&report.tally, None));
     let (mut by_copies, mut by_kind) = (Map::new(), Map::new());
     for part in report.tally.parts() {
@@ -45,7 +45,7 @@ pub fn json(report: &Report) -> String {
         "case": report.close_up.as_ref().map(close_up),
     });
     extend(&mut object, rest);
-    format!("{object:#}\n")
+    crate::json::document(&object)
 }
 
 fn extend(object: &mut Value, more: Value) {

@@ -1,15 +1,15 @@
 //! The report as JUnit XML. No CI shows millions of cases, so a test is a reason for failing.
 
 use super::Report;
-use super::outline::{self, Block};
-use super::render::plain;
+use super::outline;
 use crate::markup::{self, JunitOutcome};
+use crate::outline::{Block, plain};
 use crate::terminal::counted;
 use mergelens_suite::Reason;
 
 /// One test for each reason why a case can fail. With a baseline a test fails only for cases that
 /// got worse, and one more test covers every kind of worsening.
-pub fn junit(report: &Report) -> String {
+pub(super) fn junit(report: &Report) -> String {
     let mut tests = Vec::new();
     for &reason in Reason::ALL
         .iter()

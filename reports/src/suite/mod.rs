@@ -3,14 +3,12 @@
 mod json;
 mod junit;
 mod outline;
-mod render;
 
+use crate::outline::{html, markdown, plain};
+use crate::terminal::styled;
 use mergelens_suite::{Case, CaseName, Comparison, Group, Output, Tally, Verdict};
+use outline::outline;
 use std::collections::BTreeMap;
-
-pub use json::json;
-pub use junit::junit;
-pub use render::{html, markdown, table};
 
 /// All that one run found.
 pub struct Report {
@@ -55,6 +53,31 @@ pub struct CloseUp {
 }
 
 impl Report {
+    /// For a terminal.
+    pub fn text(&self) -> String {
+        plain(&outline(self), |style, text| styled(style, text))
+    }
+
+    /// One JSON object.
+    pub fn json(&self) -> String {
+        json::json(self)
+    }
+
+    /// For a pull request or a job's summary.
+    pub fn markdown(&self) -> String {
+        markdown(&outline(self))
+    }
+
+    /// One page that needs no other file.
+    pub fn html(&self) -> String {
+        html(&format!("Merge suite: {}", self.suite), &outline(self))
+    }
+
+    /// JUnit XML, with a test for each reason why a case can fail.
+    pub fn junit(&self) -> String {
+        junit::junit(self)
+    }
+
     /// Whether a case failed or, with a baseline, got worse.
     pub fn has_findings(&self) -> bool {
         match &self.comparison {

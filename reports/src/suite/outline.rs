@@ -1,20 +1,12 @@
 //! What a reader is told, apart from how it is marked up.
 
 use super::{CloseUp, Report};
+use crate::outline::Block;
 use crate::terminal::{clipped, counted, number};
 use mergelens_suite::{CaseName, Comparison, Example, Group, Part, Picture, Reason, Verdict};
 
 /// The most rows of a list of cases.
 const LISTED: usize = 20;
-
-/// A piece of the report. Its texts hold no control characters but a drawing's line feeds.
-pub(super) enum Block {
-    Heading(String),
-    Sentence(String),
-    /// A heading that starts with `>` names a column of numbers.
-    Table(Vec<String>, Vec<Vec<String>>),
-    Drawing(String),
-}
 
 pub(super) fn outline(report: &Report) -> Vec<Block> {
     let mut blocks = Vec::new();

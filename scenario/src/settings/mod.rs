@@ -1,20 +1,22 @@
 //! The settings file: timing parameters, policy and factors.
 
+mod feasible;
 mod values;
 
 use toml::{Table, Value};
 
 use crate::factors::{Level, Levels};
-use crate::parameters::{DEFAULT_PULL_RATE, MAX_DELAY, Rules, interval};
+use crate::parameters::{DEFAULT_PULL_RATE, MAX_DELAY, Rules};
 use crate::words::{Choice, MAX_COLLABORATORS, MAX_SECTIONS, Resolution, StaleEdit, Time};
 use values::{one_or_more, range, rate, unknown, whole, word};
 
 /// A settings file that cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum SettingsError {
     /// It is not TOML.
-    #[error(transparent)]
-    Syntax(#[from] toml::de::Error),
+    #[error("{0}")]
+    Syntax(String),
     /// One setting is unknown, has the wrong type, or asks for the impossible.
     #[error("`{key}`: {reason}")]
     Refused {
@@ -124,7 +126,10 @@ impl Settings {
     /// assert!(Settings::parse("[timing]\npull_rate = 0").is_err());
     /// ```
     pub fn parse(text: &str) -> Result<Self, SettingsError> {
-        let file: Table = text.trim_start_matches('\u{feff}').parse()?;
+        let file: Table = text
+            .trim_start_matches('\u{feff}')
+            .parse()
+            .map_err(|error: toml::de::Error| SettingsError::Syntax(error.to_string()))?;
         let mut settings = Self::default();
         let mut listed_levels = Levels::default();
         let mut keys = Vec::new();
@@ -309,107 +314,6 @@ impl Settings {
         }
         self.levels = self.levels - (all - chosen - IMPLIED);
         Ok(chosen)
-    }
-
-    /// A list with a figure for each client limits the number of collaborators.
-    fn check_clients(&mut self, counted: bool) -> Result<(), SettingsError> {
-        let phases = match &self.pull_phases {
-            PullPhases::Given(phases) => phases.as_slice(),
-            _ => &[],
-        };
-        for (key, length) in [
-            ("timing.pull_rate", self.pull_rates.len()),
-            ("timing.pull_phase", phases.len()),
-        ] {
-            let (length, most) = (length as u64, self.collaborators.1);
-            if length > 1 && length < most {
-                if counted {
-                    return Err(refuse(
-                        key,
-                        format!(
-                            "it lists {length} clients, but a scenario may have {most} collaborators; give one figure for all, or one for each"
-                        ),
-                    ));
-                }
-                self.collaborators.1 = length;
-            }
-        }
-        for index in 0..self.collaborators.1 as usize {
-            let interval = interval(for_client(&self.pull_rates, index));
-            if !phases.is_empty() && for_client(phases, index) >= interval {
-                let reason = format!(
-                    "CC{} pulls every {interval} ms, so its phase must be less than that",
-                    index + 1
-                );
-                return Err(refuse("timing.pull_phase", reason));
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes out the levels that the others make infeasible. That is an error where they were
-    /// asked for by name.
-    fn check_factors(&mut self, asked: Levels) -> Result<(), SettingsError> {
-        use Level::*;
-        let rules: [(&[Level], Levels, &str); 5] = [
-            (
-                &[WithConflict],
-                Levels::NEED_CONFLICT,
-                "needs a conflict, and `factors.type` allows none",
-            ),
-            (
-                &[ServerListNotEmpty],
-                Levels::NEED_CONFLICT,
-                "needs a conflict, which fills the server's pending list",
-            ),
-            (
-                &[ClientListNotEmpty],
-                Levels::NEED_CONFLICT,
-                "needs a conflict, which fills the clients' pending lists",
-            ),
-            (
-                &[PushFailed],
-                Levels::of(&[NetworkDown, ServerStopped]),
-                "makes pushes fail, so `factors.client` must have \"push-failed\"",
-            ),
-            (
-                &[RefreshDone],
-                Levels::of(&[RefreshFailed]),
-                "is retried, so `factors.client` must have \"refresh-done\"",
-            ),
-        ];
-        let lone_section = self.sections == 1;
-        let rules = rules.into_iter().map(|(needed, lost, why)| {
-            (
-                !needed.iter().all(|level| self.levels.has(*level)),
-                lost,
-                why,
-            )
-        });
-        let nowhere = (
-            lone_section,
-            Levels::of(&[MoveMouse]),
-            "needs a second section to move to",
-        );
-        for (applies, lost, why) in rules.chain([nowhere]).collect::<Vec<_>>() {
-            if !applies {
-                continue;
-            }
-            if let Some((factor, level)) = (lost & asked).iter().next().map(Level::names) {
-                return Err(refuse(
-                    &format!("factors.{factor}"),
-                    format!("\"{level}\" {why}"),
-                ));
-            }
-            self.levels = self.levels - lost;
-        }
-        if (self.levels & Levels::of(&[MoveMouse, MoveMouseOff])).is_empty() {
-            return Err(refuse(
-                "factors.event",
-                "add \"moveMouseOff\": without an edit nothing happens",
-            ));
-        }
-        Ok(())
     }
 }
 

@@ -8,7 +8,8 @@ use globset::GlobSet;
 use mergelens_reduce::{FileDiff, Selection, TestCode, is_test_file};
 use mergelens_reports::shrinking::Hunk;
 
-use super::git::{Entry, Repository};
+use super::repository::Repository;
+use crate::git::Entry;
 
 /// As for git, a file is binary if it has a zero byte this near its start.
 const BINARY_PROBE: usize = 8000;

@@ -12,7 +12,7 @@ use anyhow::{Context, ensure};
 use mergelens_harness::process::{self, Finished, Limits};
 use walkdir::WalkDir;
 
-use super::git::Repository;
+use super::repository::Repository;
 
 /// Set inside a git hook or alias, these would lead the command back to the user's repository.
 const GIT_VARIABLES: &[&str] = &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];

@@ -7,7 +7,7 @@
 
 mod change_set;
 mod copies;
-mod git;
+mod repository;
 mod tries;
 
 use std::collections::HashMap;
@@ -25,11 +25,11 @@ use mergelens_reports::{printable, shrinking};
 
 use crate::console::Console;
 use crate::exit::Status;
-use crate::flags::Running;
-use crate::reducing::{AlgorithmName, Format, Judging, last_lines, observed, time_limit_after};
+use crate::flags::{Format, Running};
+use crate::reducing::{AlgorithmName, Judging, last_lines, observed, time_limit_after};
 use change_set::ChangeSet;
 use copies::Copies;
-use git::Repository;
+use repository::Repository;
 use tries::{Goal, Target, Tries};
 
 /// After this long, a first run with no `--timeout` is taken to hang. It includes a whole build.
@@ -58,7 +58,7 @@ pub(crate) struct Changes {
     #[arg(long, value_name = "NAME", default_value = "adaptive")]
     algorithm: AlgorithmName,
     /// How to print the result; `table` is the patch
-    #[arg(long, default_value = "table")]
+    #[arg(long, default_value = "table", help_heading = "Printing")]
     format: Format,
     /// The failing command, which runs in a copy of the project [default: cargo test]
     #[arg(last = true, value_name = "CMD")]
@@ -211,7 +211,7 @@ impl Changes {
         drop(tries);
         console.note(report.summary());
         match self.format {
-            Format::Json => console.print_raw(shrinking::json(&report))?,
+            Format::Json => console.print_raw(report.json())?,
             Format::Table if std::io::stdout().is_terminal() => {
                 console.print(&printable(&report.patch))?
             }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use mergelens_harness::process::{Exit, Finished, Limits, Received, Server};
-use mergelens_harness::{Adapter, Caller, Trial, Workshop};
+use mergelens_harness::{Adapter, Caller, Project, Trial, Workshop};
 use mergelens_scenario::{Reason, Script, Verdict, judge, requests};
 
 use crate::console::Console;
@@ -46,10 +46,18 @@ impl EditorFlags {
         self.serve || self.call.is_some() || self.cargo.names_project()
     }
 
-    /// The project's private copy, if the editor is in one.
+    /// The cargo project, if the editor is in one.
+    pub(super) fn project(&self) -> anyhow::Result<Option<Project>> {
+        (self.is_chosen() && !self.serve)
+            .then(|| self.cargo.project())
+            .transpose()
+    }
+
+    /// That project's private copy.
     pub(super) fn workshop(&self, console: &Console) -> anyhow::Result<Option<Workshop>> {
-        let open = || open_workshop(self.cargo.project()?, console);
-        (self.is_chosen() && !self.serve).then(open).transpose()
+        self.project()?
+            .map(|project| open_workshop(project, console))
+            .transpose()
     }
 
     pub(super) fn connect<'w>(

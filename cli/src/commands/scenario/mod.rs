@@ -7,13 +7,13 @@ mod run;
 use std::path::PathBuf;
 
 use mergelens_reports::printable;
-use mergelens_reports::scenario::{coverage_json, coverage_phrase, diagram};
+use mergelens_reports::scenario::{Generated, diagram};
 use mergelens_reports::terminal::counted;
 use mergelens_scenario::{Generator, Script};
 
 use crate::console::Console;
 use crate::exit::Status;
-use crate::flags::Running;
+use crate::flags::{Format, Running};
 use editor::EditorFlags;
 pub(crate) use files::read_settings;
 use files::{Folder, read_script, script_paths};
@@ -53,6 +53,14 @@ enum Command {
 }
 
 impl Scenario {
+    /// The cargo project whose settings count: that of the editor which `run` is to call.
+    pub(crate) fn project(&self) -> anyhow::Result<Option<mergelens_harness::Project>> {
+        match &self.command {
+            Command::Run(command) => command.editor.project(),
+            _ => Ok(None),
+        }
+    }
+
     pub(crate) fn run(self, console: &Console) -> anyhow::Result<Status> {
         match self.command {
             Command::Generate(command) => command.run(console),
@@ -61,12 +69,6 @@ impl Scenario {
             Command::Serve => editor::serve(console).map(|()| Status::Done),
         }
     }
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Summary {
-    Table,
-    Json,
 }
 
 #[derive(clap::Args)]
@@ -84,12 +86,20 @@ struct Generate {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// How to print the summary
-    #[arg(long, default_value = "table")]
-    format: Summary,
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    format: Format,
+    /// How many to write at once [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<std::num::NonZeroUsize>,
 }
 
 impl Generate {
     fn run(self, console: &Console) -> anyhow::Result<Status> {
+        Running {
+            jobs: self.jobs,
+            ..Running::default()
+        }
+        .start_threads()?;
         let settings = read_settings(self.config.as_deref())?.unwrap_or_default();
         let mut generator = Generator::new(&settings, self.seed);
         let mut folder = Folder::create(&self.out)?;
@@ -110,17 +120,14 @@ impl Generate {
         for missing in coverage.missing() {
             console.detail(format_args!("not covered: {missing}"));
         }
+        let written = Generated {
+            scenarios: self.count,
+            index: &index.to_string_lossy(),
+            coverage,
+        };
         match self.format {
-            Summary::Table => console.print(&format!(
-                "Wrote {}, listed in {}.\nThey cover {}.\n",
-                counted(self.count, "scenario"),
-                printable(&index.display().to_string()),
-                coverage_phrase(coverage)
-            ))?,
-            Summary::Json => {
-                let report = serde_json::json!({"version": 1, "scenarios": self.count, "index": index.to_string_lossy(), "coverage": coverage_json(coverage)});
-                console.print_raw(format!("{report:#}\n"))?;
-            }
+            Format::Table => console.print(&written.text())?,
+            Format::Json => console.print_raw(written.json())?,
         }
         Ok(Status::Done)
     }

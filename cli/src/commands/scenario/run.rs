@@ -12,16 +12,7 @@ use super::editor::{Editor, EditorFlags};
 use super::files::{create_folder, read_script, read_settings, script_paths, stem, write};
 use crate::console::Console;
 use crate::exit::Status;
-use crate::flags::{Running, Shard};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-    Html,
-    Markdown,
-    Junit,
-}
+use crate::flags::{Running, Shard, VerdictFormat};
 
 #[derive(clap::Args)]
 pub(super) struct Run {
@@ -47,10 +38,10 @@ pub(super) struct Run {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// How to print the results
-    #[arg(long, default_value = "table")]
-    format: Format,
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    format: VerdictFormat,
     #[command(flatten)]
-    editor: EditorFlags,
+    pub(super) editor: EditorFlags,
     #[command(flatten)]
     running: Running,
 }
@@ -129,11 +120,11 @@ impl Run {
         results.coverage =
             (self.sample.is_some() && self.shard.is_none()).then(|| generator.coverage().clone());
         match self.format {
-            Format::Table => console.print(&results.table()),
-            Format::Json => console.print_raw(results.json()),
-            Format::Html => console.print_raw(results.html()),
-            Format::Markdown => console.print_raw(results.markdown()),
-            Format::Junit => console.print_raw(results.junit()),
+            VerdictFormat::Table => console.print(&results.text()),
+            VerdictFormat::Json => console.print_raw(results.json()),
+            VerdictFormat::Html => console.print_raw(results.html()),
+            VerdictFormat::Markdown => console.print_raw(results.markdown()),
+            VerdictFormat::Junit => console.print_raw(results.junit()),
         }?;
         Ok(Status::findings_if(results.count(Outcome::Fail) > 0))
     }

@@ -1,9 +1,9 @@
 //! The flags of `localize suite`.
 
+use crate::commands::merge::Strategy;
 use crate::engine::{CallFlags, CargoFlags};
-use crate::flags::{Running, Shard};
+use crate::flags::{Running, Shard, VerdictFormat};
 use anyhow::{Result, bail};
-use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mergelens_harness::{Call, CallKind, Project};
 use mergelens_suite::Suite;
@@ -108,31 +108,13 @@ pub(crate) struct Args {
 
     /// How to print the result
     #[arg(long, default_value = "table", help_heading = "Printing")]
-    pub(super) format: Format,
+    pub(super) format: VerdictFormat,
     #[command(flatten)]
     pub(super) running: Running,
     #[command(flatten)]
     call: CallFlags,
     #[command(flatten)]
     cargo: Option<CargoFlags>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub(super) enum Strategy {
-    Classic,
-    #[default]
-    Aligned,
-    Adjacent,
-    Oracle,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Format {
-    Table,
-    Json,
-    Markdown,
-    Html,
-    Junit,
 }
 
 impl Args {
@@ -149,12 +131,11 @@ impl Args {
             Some(project) => Target::Call(self.call.for_merging(&project)?, Box::new(project)),
             None if self.cmd => Target::Command,
             None if self.serve => Target::Server,
-            None => match self.strategy.unwrap_or_default() {
-                Strategy::Classic => Target::Subject(mergelens_subject::Strategy::Classic),
-                Strategy::Aligned => Target::Subject(mergelens_subject::Strategy::Aligned),
-                Strategy::Adjacent => Target::Subject(mergelens_subject::Strategy::Adjacent),
-                Strategy::Oracle => Target::Oracle,
-            },
+            None => self
+                .strategy
+                .unwrap_or_default()
+                .of_subject()
+                .map_or(Target::Oracle, Target::Subject),
         })
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use mergelens_suite::{Baseline, CaseName, Example, Failure, Group, Output};
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 const TEST_HEADER: &str = "//! Merges that `localize suite` found wrong.";
@@ -66,23 +66,6 @@ pub(super) fn check_places(
         );
     }
     Ok(())
-}
-
-/// Replaces a file in one step, so that an interruption leaves the old one.
-pub(super) fn replace(path: &Path, text: &str) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Each distinct example, with a name that suits both a folder and a function.

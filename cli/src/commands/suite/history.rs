@@ -1,8 +1,9 @@
 //! `--history`: the file merges of a git repository, read with plumbing commands that write nothing.
 
 use crate::console::Console;
-use anyhow::{Context, Result, bail, ensure};
-use mergelens_harness::process::{Exit, Limits, run};
+use crate::git::{self, Entry};
+use anyhow::{Context, Result, ensure};
+use mergelens_harness::process::Exit;
 use mergelens_suite::{Case, CaseName, Triple};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -114,23 +115,22 @@ impl History {
             from,
             to,
         ])?;
-        let fields: Vec<&[u8]> = raw.split(|&byte| byte == 0).collect();
-        let entries = fields.chunks_exact(2).map(|entry| {
-            let header = String::from_utf8_lossy(entry[0]);
-            let [old_mode, new_mode, old, new, _] = header
-                .trim_start_matches(':')
-                .split(' ')
-                .collect::<Vec<_>>()[..]
-            else {
-                bail!("git diff-tree wrote the unexpected line {header:?}");
-            };
-            let blob = |mode: &str, id: &str| mode.starts_with("100").then(|| id.to_owned());
-            Ok((
-                entry[1].to_vec(),
-                [blob(old_mode, old), blob(new_mode, new)],
-            ))
-        });
-        entries.collect()
+        let change = |sides: [Option<Entry>; 2]| {
+            let path = sides
+                .iter()
+                .flatten()
+                .next()?
+                .path
+                .as_os_str()
+                .as_encoded_bytes()
+                .to_vec();
+            let blob = |side: Option<Entry>| Some(side.filter(Entry::is_regular)?.id);
+            Some((path, sides.map(blob)))
+        };
+        Ok(git::differences(&raw)?
+            .into_iter()
+            .filter_map(change)
+            .collect())
     }
 
     /// Reads the four versions of a file.
@@ -179,14 +179,7 @@ impl History {
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env_remove("GIT_DIR")
             .env_remove("GIT_WORK_TREE");
-        let finished = run(
-            &mut git,
-            input,
-            &Limits {
-                output: limit,
-                ..Limits::default()
-            },
-        )?;
+        let finished = git::run(&mut git, input, limit)?;
         let found_nothing = arguments[0] == "merge-base" && finished.exit == Exit::Code(1);
         ensure!(
             finished.exit.success() || found_nothing,

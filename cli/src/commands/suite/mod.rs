@@ -8,13 +8,14 @@ mod merger;
 
 pub(crate) use args::Args;
 
+use crate::atomic;
 use crate::console::Console;
 use crate::exit::Status;
+use crate::flags::VerdictFormat;
 use anyhow::{Context, Result, ensure};
-use args::Format;
 use history::History;
 use judging::Record;
-use mergelens_reports::suite::{self as reports, Report};
+use mergelens_reports::suite::Report;
 use mergelens_reports::terminal::counted;
 use mergelens_suite::{Baseline, CaseId, CaseName, Job, Plan, Tally, Triage, Verdict};
 use merger::Merger;
@@ -45,14 +46,14 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     })?;
 
     match args.format {
-        Format::Table => console.print(&reports::table(&report)),
-        Format::Json => console.print_raw(reports::json(&report)),
-        Format::Markdown => console.print_raw(reports::markdown(&report)),
-        Format::Html => console.print_raw(reports::html(&report)),
-        Format::Junit => console.print_raw(reports::junit(&report)),
+        VerdictFormat::Table => console.print(&report.text()),
+        VerdictFormat::Json => console.print_raw(report.json()),
+        VerdictFormat::Markdown => console.print_raw(report.markdown()),
+        VerdictFormat::Html => console.print_raw(report.html()),
+        VerdictFormat::Junit => console.print_raw(report.junit()),
     }?;
     if let Some(path) = &args.save_baseline {
-        files::replace(path, &Baseline::new(cases.scope, verdicts).to_string())?;
+        atomic::write(path, Baseline::new(cases.scope, verdicts).to_string())?;
         console.note(format!("saved the baseline {}", path.display()));
     }
     if let Some(folder) = &args.save {
@@ -66,7 +67,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     if let (Some(path), Some(function)) = (&args.save_test, test_function) {
         let (source, count) = files::rust_tests(&function, &report.groups);
         if count > 0 {
-            files::replace(path, &source)?;
+            atomic::write(path, &source)?;
         }
         console.note(format!(
             "saved {} in {}",

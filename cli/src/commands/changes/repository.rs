@@ -3,13 +3,13 @@
 //! Every command runs with an index and an object store in a scratch folder. The repository's own
 //! objects are an alternate store, which git only reads.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::git::output;
+use crate::git::{self, Entry, output, path_of, records, word};
 use anyhow::Context;
 
 /// Settings that would run the user's hooks, or tie our index to the repository's.
@@ -21,25 +21,6 @@ const OVERRIDES: &[&str] = &[
     "core.splitIndex=false",
     "submodule.recurse=false",
 ];
-const SUBMODULE: &str = "160000";
-
-/// A file in a tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Entry {
-    pub(super) path: PathBuf,
-    pub(super) mode: String,
-    pub(super) id: String,
-}
-
-impl Entry {
-    pub(super) fn is_regular(&self) -> bool {
-        self.mode.starts_with("100")
-    }
-
-    pub(super) fn is_submodule(&self) -> bool {
-        self.mode == SUBMODULE
-    }
-}
 
 pub(super) struct Repository {
     pub(super) root: PathBuf,
@@ -49,20 +30,6 @@ pub(super) struct Repository {
     objects: PathBuf,
     index: PathBuf,
     scratch: PathBuf,
-}
-
-fn path_of(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
-}
-
-fn word(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim().to_owned()
-}
-
-fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes
-        .split(|&byte| byte == 0)
-        .filter(|record| !record.is_empty())
 }
 
 impl Repository {
@@ -177,33 +144,7 @@ impl Repository {
             good,
             bad,
         ])?;
-        let mut records = records(&listing);
-        let mut differences = Vec::new();
-        while let Some(header) = records.next().map(word) {
-            let fields: Vec<&str> = header.trim_start_matches(':').split(' ').collect();
-            let (&[old_mode, new_mode, old_id, new_id, status], Some(old_path)) =
-                (&fields[..], records.next())
-            else {
-                anyhow::bail!("cannot read git's list of changes at `{header}`");
-            };
-            let new_path = if status.starts_with('R') {
-                records.next().unwrap_or(old_path)
-            } else {
-                old_path
-            };
-            let entry = |path, mode: &str, id: &str| {
-                (mode != "000000").then(|| Entry {
-                    path: path_of(path),
-                    mode: mode.to_owned(),
-                    id: id.to_owned(),
-                })
-            };
-            differences.push([
-                entry(old_path, old_mode, old_id),
-                entry(new_path, new_mode, new_id),
-            ]);
-        }
-        Ok(differences)
+        git::differences(&listing)
     }
 
     pub(super) fn blob(&self, id: &str) -> anyhow::Result<Vec<u8>> {

@@ -1,0 +1,142 @@
+//! Where `rank`, `coverage` and `export` get their run: from `--data`, the store, or a new run.
+
+use super::run::Making;
+use super::view::View;
+use crate::console::Console;
+use crate::engine::{current_folder, open_workshop};
+use crate::imported::Imported;
+use camino::Utf8PathBuf;
+use mergelens_coverage_data::{Origin, Outcome, Run, StoreError, Stored};
+use mergelens_harness::Project;
+
+/// The flags of a command that reads a run, which say where that comes from.
+#[derive(clap::Args)]
+pub(super) struct Source {
+    #[command(flatten)]
+    imported: Imported,
+    #[command(flatten)]
+    pub(super) making: Making,
+    /// The flags of `making` that were typed, as opposed to those from settings.
+    #[arg(skip)]
+    pub(super) typed: Vec<String>,
+}
+
+impl Source {
+    /// Whether the run is the project's own, and not from `--data`.
+    pub(super) fn is_project(&self) -> bool {
+        !self.imported.is_given()
+    }
+
+    /// The folder at which the run's paths start.
+    pub(super) fn root(&self) -> anyhow::Result<Utf8PathBuf> {
+        if self.is_project() {
+            Ok(self.making.choice.project()?.root)
+        } else {
+            current_folder()
+        }
+    }
+
+    /// Where the project's results are kept; none for a run from `--data`.
+    pub(super) fn folder(&self) -> anyhow::Result<Option<Utf8PathBuf>> {
+        let choice = &self.making.choice;
+        let project = self.is_project().then(|| choice.project()).transpose()?;
+        Ok(project.map(|project| choice.storing.folder(&project)))
+    }
+
+    /// Starts the worker threads, and reads or makes a run that has what `view` needs.
+    pub(super) fn run(&self, view: &View, console: &Console) -> anyhow::Result<Run> {
+        self.making.choice.running.start_threads()?;
+        match self.imported.load(console)? {
+            Some(run) => Ok(run),
+            None => current_run(&self.making, &self.typed, view, console),
+        }
+    }
+}
+
+/// The stored run if it fits the sources, the `typed` flags and `view`; else a new one, with a note why.
+fn current_run(
+    making: &Making,
+    typed: &[String],
+    view: &View,
+    console: &Console,
+) -> anyhow::Result<Run> {
+    let (project, storing) = (making.choice.project()?, &making.choice.storing);
+    let stored = match Run::load(storing.folder(&project).as_std_path()) {
+        Err(StoreError::Missing(_)) => None,
+        loaded => Some(loaded?),
+    };
+    let Some((origin, run)) = stored.and_then(|run| Some((run.origin.clone()?, run))) else {
+        console.note("there is no stored run yet, so the tests are run first");
+        return making.make(project, view, console);
+    };
+    let chooses_tests = |word: &&String| {
+        !["--manifest-path=", "--no-history", "--budget="]
+            .iter()
+            .any(|flag| word.starts_with(flag))
+    };
+    if typed
+        .iter()
+        .filter(chooses_tests)
+        .any(|word| !origin.arguments.contains(word))
+    {
+        console.note("the stored run was made with other flags, so the tests are run with these");
+        return making.make(project, view, console);
+    }
+
+    let folder = project.root.join(&origin.folder);
+    let folder = folder.canonicalize_utf8().unwrap_or(folder);
+    let mut again = Making::from_words(&origin.arguments)?;
+    again.choice.storing.out = Some(storing.folder(&project));
+    // From another folder, or for another manifest, other packages may be meant.
+    let elsewhere = folder != project.folder
+        || typed
+            .iter()
+            .any(|word| word.starts_with("--manifest-path="));
+    let covers_ours = |tested: &Project| {
+        let was_tested = |name| tested.selected().any(|package| package.name == name);
+        tested.root == project.root
+            && (!elsewhere
+                || project
+                    .selected()
+                    .all(|package| was_tested(package.name.as_str())))
+    };
+    let Some(tested) = again.choice.project_in(&folder).ok().filter(covers_ours) else {
+        console.note("the stored run is of other packages, so the tests are run first");
+        return making.make(project, view, console);
+    };
+    let fingerprint = open_workshop(project, console)?.fingerprint().to_owned();
+    let Some(why) = why_stale(&run, &origin, &fingerprint, view) else {
+        return Ok(run);
+    };
+    console.note(
+        format!(
+            "{why}, so it is repeated: localize run {}",
+            origin.arguments.join(" ")
+        )
+        .trim_end(),
+    );
+    again.make(tested, view, console)
+}
+
+fn why_stale(run: &Run, origin: &Origin, fingerprint: &str, view: &View) -> Option<&'static str> {
+    let is_wanted = |test: &mergelens_coverage_data::Test| {
+        test.outcome == Outcome::Failed
+            && (view.failing.is_empty() || view.failing.iter().any(|text| test.name.contains(text)))
+    };
+    let has_trials = run.evidence.gathered
+        && run
+            .evidence
+            .traces
+            .iter()
+            .any(|trace| is_wanted(run.test(trace.test)));
+    match () {
+        () if origin.fingerprint != fingerprint => {
+            Some("the sources have changed since the stored run")
+        }
+        () if origin.interrupted => None,
+        () if view.method().needs_trials() && !has_trials && run.tests.iter().any(is_wanted) => {
+            Some("the stored run lacks the evidence for this ranking")
+        }
+        () => None,
+    }
+}
