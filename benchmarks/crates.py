@@ -1,13 +1,17 @@
 #!/usr/bin/env python3
-"""Compare `localize run` with `cargo test` and with rustc's own coverage, on published crates.
+"""Run both programs on published crates and on this workspace, and compare them with `cargo test`.
 
-For each crate it checks that the counts of passed, failed and ignored tests are cargo's; finds the
+For `localize` it checks that the counts of passed, failed and ignored tests are cargo's; finds the
 share of the lines that rustc's coverage sees run which ours sees run too; times both from a cold
-start; and counts the dependencies that are rebuilt after an edit. Exits 1 if a target is missed.
+start; and counts the dependencies that are rebuilt after an edit.
+
+For `mutate` it builds every mutant's switch and tries one shard of about twenty. It checks that the
+tests which pass before any mutation are as many as cargo's, that the exit status is 0 or 2, and that
+each mutant of the shard gets an outcome. Exits 1 if a target is missed.
 
 The dependencies are built once and their time is added to both sides. Benchmark-only dependencies are
-removed, since they would only make the ratio look better. Results are kept in FOLDER, and a crate
-whose result is there is not measured again.
+removed, since they would only make the ratio look better. Each half's result is kept in FOLDER, and
+is not measured again while it is there.
 """
 
 import argparse
@@ -16,8 +20,10 @@ import re
 import shutil
 import statistics
 import sys
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from common import ROOT, Timed, fetch_crate, print_table, program, timed
 
@@ -45,8 +51,13 @@ CRATES = {
     "clap_builder": "4.5.40",
     "toml_edit": "0.22.27",
     "chrono": "0.4.41",
+    "nom": "8.0.0",
     "itertools": "0.14.0",
 }
+SCOPE = ["--workspace"]
+SAMPLE = 20
+# A mutant of our own code for deleting files or ending processes could do real harm.
+WORKSPACE_MUTANTS = ["--file=subject/src/**"]
 LEAST_SHARE = 0.98
 MOST_TIME = 1.5
 
@@ -79,6 +90,28 @@ class Result:
     @property
     def ratio(self) -> float:
         return (self.dependencies_cpu + self.our_cpu) / (self.dependencies_cpu + self.cargo_cpu)
+
+
+@dataclass(frozen=True)
+class Mutated:
+    """`cargo` and `ours` count the tests that pass, and those that fail."""
+
+    cargo: list[int]
+    ours: list[int]
+    mutants: int
+    summary: dict[str, int]
+    warnings: list[str]
+
+    @property
+    def judged(self) -> int:
+        return self.summary["total"] - self.summary["not_run"]
+
+    @property
+    def is_sound(self) -> bool:
+        return self.ours == self.cargo and 0 < self.judged == self.summary["total"]
+
+
+Half = TypeVar("Half", Result, Mutated)
 
 
 class Failed(Exception):
@@ -128,12 +161,12 @@ def product_lines(root: Path) -> Lines:
     return {(file, number) for file, number in lines if not is_test_file(file)}
 
 
-def rustc_coverage(root: Path, scope: list[str], llvm: Path) -> Lines:
+def rustc_coverage(root: Path, llvm: Path) -> Lines:
     profiles = root.parent / "profiles"
     env = wrapper(root.parent / "cover", 'exec "$@" -Cinstrument-coverage -Cdebuginfo=0')
     env["LLVM_PROFILE_FILE"] = str(profiles / "%m.profraw")
     run = timed(
-        ["cargo", "test", "--tests", "--no-fail-fast", "--message-format=json", *scope], root, env
+        ["cargo", "test", "--tests", "--no-fail-fast", "--message-format=json", *SCOPE], root, env
     )
     messages = [
         json.loads(line) for line in run.stdout.splitlines() if line.startswith('{"reason"')
@@ -156,6 +189,7 @@ def built_libraries(root: Path) -> dict[str, int]:
 
 
 def fetch(name: str, root: Path) -> None:
+    root.parent.mkdir(parents=True)
     if name == WORKSPACE:
         shutil.copytree(ROOT, root, symlinks=True, ignore=shutil.ignore_patterns("target", ".git"))
         return
@@ -164,19 +198,24 @@ def fetch(name: str, root: Path) -> None:
     timed(["cargo", "fetch"], root)
 
 
-def measure(name: str, root: Path, localize: Path, llvm: Path) -> Result:
-    fetch(name, root)
-    scope = ["--workspace"]
+def cargo_test(root: Path) -> tuple[Timed, list[int]]:
+    """The run, and how many tests passed, failed and were ignored."""
+    cargo = timed(["cargo", "test", "--no-fail-fast", *SCOPE], root)
+    if not (summaries := SUMMARY.findall(cargo.stdout)):
+        raise Failed("cargo test ran nothing", cargo)
+    return cargo, [sum(int(summary[column]) for summary in summaries) for column in range(3)]
+
+
+def measure_localize(name: str, root: Path, llvm: Path) -> Result:
+    localize = program("localize")
     only_dependencies = wrapper(root.parent / "refuse", "exit 1")
     dependencies = timed(
-        ["cargo", "build", "--tests", "--keep-going", *scope], root, only_dependencies
+        ["cargo", "build", "--tests", "--keep-going", *SCOPE], root, only_dependencies
     )
     libraries = built_libraries(root)
 
-    cargo = timed(["cargo", "test", "--no-fail-fast", *scope], root)
-    if not (summaries := SUMMARY.findall(cargo.stdout)):
-        raise Failed("cargo test ran nothing", cargo)
-    run: list[str | Path] = [localize, "run", "--formula=ochiai", "--format=json", *scope]
+    cargo, counts = cargo_test(root)
+    run: list[str | Path] = [localize, "run", "--formula=ochiai", "--format=json", *SCOPE]
     ours = timed(run, root)
     if ours.status not in (0, 2):
         raise Failed("localize run failed", ours)
@@ -194,10 +233,10 @@ def measure(name: str, root: Path, localize: Path, llvm: Path) -> Result:
         it for it, time in after.items() if it.split("-")[0] in names and libraries.get(it) != time
     ]
 
-    reference = rustc_coverage(root, scope, llvm)
+    reference = rustc_coverage(root, llvm)
     missed = sorted(reference - covered(seen.stdout, root))
     return Result(
-        cargo=[sum(int(summary[column]) for summary in summaries) for column in range(3)],
+        cargo=counts,
         ours=[ours.json()["tests"][key] for key in ("passed", "failed", "ignored")],
         lines=len(reference),
         missed=[
@@ -211,69 +250,107 @@ def measure(name: str, root: Path, localize: Path, llvm: Path) -> Result:
     )
 
 
-def report(results: dict[str, Result]) -> bool:
-    """Print the table, and say whether every target is met."""
-    headings = [
-        "Crate",
-        "Tests",
-        "Outcomes",
-        "Lines run",
-        "Seen",
-        "cargo test, s",
-        "Ratio",
-        "Rebuilt",
+def measure_mutate(name: str, root: Path, counts: list[int]) -> Mutated:
+    mutate = program("mutate")
+    flags = ["--format=json", *SCOPE, *(WORKSPACE_MUTANTS if name == WORKSPACE else [])]
+    mutants = len(timed([mutate, "list", *flags], root).json()["mutants"])
+    shard = f"--shard=0/{max(1, mutants // SAMPLE)}"
+    run = timed([mutate, "run", shard, "--skip-failing", *flags], root)
+    if run.status not in (0, 2):
+        raise Failed("mutate failed", run)
+    result = run.json()
+    return Mutated(
+        cargo=counts[:2],
+        ours=[result["tests"], len(result["left_out"])],
+        mutants=mutants,
+        summary=result["summary"],
+        warnings=[line for line in run.stderr.splitlines() if line.startswith("warning")],
+    )
+
+
+def measure(
+    name: str, folder: Path, half: str | None, llvm: Path
+) -> tuple[Result | None, Mutated | None]:
+    """Both halves' results, as far as they are kept or wanted. They share one copy of the crate."""
+    root = folder / name / "project"
+    shutil.rmtree(root.parent, ignore_errors=True)
+
+    def kept(which: str, kind: type[Half], make: Callable[[], Half]) -> Half | None:
+        path = folder / f"{name}.{which}.json"
+        if not path.exists() and half in (None, which):
+            print(f"measuring {which} on {name}", file=sys.stderr)
+            if not root.exists():
+                fetch(name, root)
+            path.write_text(json.dumps(asdict(make()), indent=1))
+        return kind(**json.loads(path.read_text())) if path.exists() else None
+
+    result = kept("localize", Result, lambda: measure_localize(name, root, llvm))
+    mutated = kept(
+        "mutate",
+        Mutated,
+        lambda: measure_mutate(name, root, result.cargo if result else cargo_test(root)[1]),
+    )
+    # What went wrong is left to be looked at.
+    if (not result or result.ours == result.cargo) and (not mutated or mutated.is_sound):
+        shutil.rmtree(root.parent, ignore_errors=True)
+    return result, mutated
+
+
+def row(name: str, result: Result | None, mutated: Mutated | None) -> list[object]:
+    halves = [half for half in (result, mutated) if half]
+    unequal = [f"{half.ours}, not {half.cargo}" for half in halves if half.ours != half.cargo]
+    cells: list[object] = [
+        f"{name} {CRATES.get(name, '')}".strip(),
+        f"{sum(halves[0].cargo):,}",
+        "; ".join(unequal) or "equal",
     ]
-    rows = [
-        [
-            f"{name} {CRATES.get(name, '')}",
-            f"{sum(result.cargo):,}",
-            "equal" if result.ours == result.cargo else f"{result.ours}, not {result.cargo}",
+    if result:
+        cells += [
             f"{result.lines:,}",
             f"{result.share:.1%}",
             f"{result.dependencies_cpu + result.cargo_cpu:.1f}",
             f"{result.ratio:.2f}",
             len(result.rebuilt),
         ]
-        for name, result in results.items()
-    ]
-    print_table(headings, rows)
-    found = results.values()
-    share = 1 - sum(len(result.missed) for result in found) / sum(result.lines for result in found)
-    ratio = statistics.median(result.ratio for result in found)
+    else:
+        cells += [""] * 5
+    if mutated:
+        return [*cells, f"{mutated.mutants:,}", f"{mutated.judged} of {mutated.summary['total']}"]
+    return [*cells, "", ""]
+
+
+def meets_targets(results: list[Result]) -> bool:
+    share = 1 - sum(len(it.missed) for it in results) / sum(it.lines for it in results)
+    ratio = statistics.median(result.ratio for result in results)
     print(f"\n{len(results)} projects: {share:.2%} of lines seen, median time ratio {ratio:.2f}")
-    exact = all(result.ours == result.cargo and not result.rebuilt for result in found)
-    return exact and min(result.share for result in found) >= LEAST_SHARE and ratio <= MOST_TIME
+    exact = all(result.ours == result.cargo and not result.rebuilt for result in results)
+    return exact and min(result.share for result in results) >= LEAST_SHARE and ratio <= MOST_TIME
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for work and results, outside any workspace")
-    parser.add_argument(
-        "--llvm", type=Path, required=True, help="folder with the llvm-cov of rustc's LLVM"
-    )
+    parser.add_argument("--llvm", type=Path, help="folder with the llvm-cov of rustc's LLVM")
     parser.add_argument("--only", nargs="+", choices=[*CRATES, WORKSPACE], metavar="CRATE")
+    parser.add_argument("--half", choices=["localize", "mutate"], help="run only this program")
     arguments = parser.parse_args()
-    folder, localize = arguments.folder.resolve(), program("localize")
+    if arguments.llvm is None and arguments.half != "mutate":
+        parser.error("--llvm is needed, except with --half mutate")
+    folder, llvm = arguments.folder.resolve(), Path(arguments.llvm or "").resolve()
 
-    results: dict[str, Result] = {}
+    found: dict[str, tuple[Result | None, Mutated | None]] = {}
     names = arguments.only or [*CRATES, WORKSPACE]
     for name in names:
-        kept, work = folder / f"{name}.json", folder / name
-        if not kept.exists():
-            print(f"measuring {name}", file=sys.stderr)
-            shutil.rmtree(work, ignore_errors=True)
-            work.mkdir(parents=True)
-            try:
-                result = measure(name, work / "project", localize, arguments.llvm.resolve())
-            except Failed as error:
-                print(f"{name}: {error}", file=sys.stderr)
-                continue
-            kept.write_text(json.dumps(asdict(result), indent=1))
-            if result.ours == result.cargo:
-                shutil.rmtree(work)
-        results[name] = Result(**json.loads(kept.read_text()))
-    met = bool(results) and report(results)
-    return 0 if met and len(results) == len(names) else 1
+        try:
+            found[name] = measure(name, folder, arguments.half, llvm)
+        except Failed as error:
+            print(f"{name}: {error}", file=sys.stderr)
+    headings = "Crate|Tests|Outcomes|Lines run|Seen|cargo test, s|Ratio|Rebuilt|Mutants|Judged"
+    print_table(headings.split("|"), [row(name, *found[name]) for name in sorted(found)])
+    results = [result for result, _ in found.values() if result]
+    met = not results or meets_targets(results)
+    sound = all(mutated.is_sound for _, mutated in found.values() if mutated)
+    return 0 if met and sound and len(found) == len(names) else 1
 
 
 if __name__ == "__main__":
