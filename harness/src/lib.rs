@@ -21,7 +21,7 @@ mod tree;
 mod workshop;
 mod wrapper;
 
-pub use build::{Call, CallKind, Compiled, Flavor, IsSet, Rewritten, RewrittenFile, Wanted};
+pub use build::{Call, CallKind, Compiled, Flavor, Rewritten, RewrittenFile, Wanted};
 pub use error::Error;
 pub use project::{Package, Project};
 pub use run::{
@@ -40,6 +40,7 @@ pub fn run_if_called_by_cargo() -> Option<std::process::ExitCode> {
     let (folder, name) = (called_as.parent()?, called_as.file_name()?);
     let result = match name {
         wrapper::NAME => wrapper::main(folder, arguments.collect()),
+        wrapper::OUTER => wrapper::outer(folder, arguments.collect()),
         build::capture::NAME => build::capture::main(folder, arguments.collect()),
         _ => return None,
     };

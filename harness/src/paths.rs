@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 /// Removes `.` and `x/..` without looking at the disk.
 pub(crate) fn normalize(path: &Utf8Path) -> Utf8PathBuf {
@@ -44,11 +45,49 @@ pub(crate) fn create_folder(folder: impl AsRef<Path>) -> Result<(), Error> {
     fs::create_dir_all(&folder).to("create", &folder)
 }
 
+/// The paths of what is in a folder; none if it cannot be read.
+pub(crate) fn entries<P: AsRef<Path>>(folder: P) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path())
+}
+
+/// Whether it is a folder itself, and not a link to one.
+pub(crate) fn is_real_folder(path: impl AsRef<Path>) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
+}
+
+/// Makes `path` a folder that we may write in, in place of whatever else it is.
+pub(crate) fn make_real_folder(path: impl AsRef<Path>) -> Result<(), Error> {
+    if unlock(path.as_ref()) {
+        return Ok(());
+    }
+    remove(&path)?;
+    create_folder(path)
+}
+
+/// Gives us back our rights to a folder, which a test may have taken. Says whether it is a real folder.
+fn unlock(path: &Path) -> bool {
+    let Some(found) = fs::symlink_metadata(path).ok().filter(|it| it.is_dir()) else {
+        return false;
+    };
+    let mode = found.permissions().mode();
+    if mode & 0o700 != 0o700 {
+        let _ = fs::set_permissions(path, PermissionsExt::from_mode(mode | 0o700));
+    }
+    true
+}
+
 /// Removes a file, link or folder, if there is one. Links are never followed.
 pub(crate) fn remove(path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            let mut pending = vec![path.to_owned()];
+            while let Some(path) = pending.pop() {
+                pending.extend(unlock(&path).then(|| entries(path)).into_iter().flatten());
+            }
+            fs::remove_dir_all(path)
+        }),
         Ok(_) => fs::remove_file(path),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(())
@@ -64,6 +103,7 @@ pub(crate) fn replace(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Resu
     let draft = path.with_added_extension(format!("{}.draft", std::process::id()));
     fs::write(&draft, content)
         .and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
         .to("write", path)
 }
 

@@ -25,6 +25,8 @@ pub struct Project {
     pub(crate) build_dir: Utf8PathBuf,
     /// The innermost folder that holds the root and every member.
     pub(crate) base: Utf8PathBuf,
+    /// Whether nothing that we build would replace a file of the user's in their build directory.
+    pub(crate) can_share_builds: bool,
 }
 
 /// A member of the workspace.
@@ -85,6 +87,7 @@ impl Project {
                 Error::Unexpected(format!("the output of `cargo metadata`: {error}"))
             })?;
         let packages = packages(&metadata, &selection)?;
+        let can_share_builds = can_share_builds(&metadata);
         let root = metadata.workspace_root;
         let holds_all = |folder: &&Utf8Path| {
             packages
@@ -105,6 +108,7 @@ impl Project {
             selection,
             manifest,
             base,
+            can_share_builds,
         })
     }
 
@@ -130,6 +134,15 @@ impl Project {
     /// The way from the root to the folder where cargo is run.
     pub fn folder_from_root(&self) -> Utf8PathBuf {
         paths::relative(&self.folder, &self.root)
+    }
+
+    /// Whether the target directory is a folder inside the project that is no part of its sources.
+    pub(crate) fn holds_target_dir(&self) -> bool {
+        let is_inside = |package: &Package| package.folder().starts_with(&self.target_dir);
+        let parent = self.target_dir.parent().unwrap_or(&self.target_dir);
+        parent.starts_with(&self.base)
+            && !self.packages.iter().any(is_inside)
+            && !(parent.canonicalize_utf8()).is_ok_and(|real| real != parent)
     }
 
     /// The package whose folder holds a file, given from the root.
@@ -220,6 +233,28 @@ fn packages(metadata: &Metadata, selection: &Selection) -> Result<Vec<Package>, 
         targets: member.targets.clone(),
     };
     Ok(members.iter().map(describe).collect())
+}
+
+/// Our wrapper's path sets the members' files apart from the user's, with two exceptions. A dynamic
+/// library's name has no hash at all. And a package below the root that is no member is not wrapped,
+/// so its copy would pass for the original, with the copy's paths compiled in.
+fn can_share_builds(metadata: &Metadata) -> bool {
+    let (root, members) = (&metadata.workspace_root, &metadata.packages);
+    let mut targets = members.iter().flat_map(|member| &member.targets);
+    let manifest = Package::read_manifest(&root.join("Cargo.toml")).unwrap_or_default();
+    let sources = manifest.get("patch").and_then(toml::Value::as_table);
+    let patches = (sources.into_iter().flat_map(toml::Table::values))
+        .chain(manifest.get("replace"))
+        .filter_map(toml::Value::as_table)
+        .flat_map(toml::Table::values)
+        .filter_map(|patch| Some(paths::normalize(&root.join(patch.get("path")?.as_str()?))));
+    let is_stranger = |folder: Utf8PathBuf| {
+        let manifest = folder.join("Cargo.toml");
+        folder.starts_with(root) && members.iter().all(|it| it.manifest_path != manifest)
+    };
+    let dependencies = members.iter().flat_map(|member| &member.dependencies);
+    let mut by_path = dependencies.filter_map(|it| it.path.clone()).chain(patches);
+    !targets.any(|target| target.is_cdylib() || target.is_dylib()) && !by_path.any(is_stranger)
 }
 
 /// Proc macros and build dependencies among the members, and the members that those use.

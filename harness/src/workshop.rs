@@ -3,16 +3,30 @@
 use crate::error::{Error, Trying};
 use crate::process::{ProcessError, interrupted};
 use crate::toolchain::Toolchain;
-use crate::tree::{Mirror, Surroundings};
+use crate::tree::{self, Mirror, Surroundings};
 use crate::wrapper::Unit;
 use crate::{Project, paths};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
+use std::process::Command;
 use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
+const WORK: &str = "mergelens-work";
 const CACHE_TAG: &str =
     "Signature: 8a477f597d28d172789f06886806bc55\n# Build output, which backups may leave out.\n";
+
+/// The variables by which git is told where a repository's parts are.
+const GIT_PLACES: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_CONFIG",
+];
 
 /// A private copy of a project, in which it can be built and tested without harm.
 pub struct Workshop {
@@ -20,7 +34,11 @@ pub struct Workshop {
     pub(crate) toolchain: Toolchain,
     pub(crate) folder: Utf8PathBuf,
     /// What the mirror's paths have in front of the original's.
-    prefix: Utf8PathBuf,
+    pub(crate) prefix: Utf8PathBuf,
+    /// What tests see in place of the target directory.
+    pub(crate) target: Utf8PathBuf,
+    /// Where cargo keeps the dependencies: the user's own, if they can be shared without harm.
+    pub(crate) build_dir: Utf8PathBuf,
     /// Tests that run side by side hold this for reading; one that runs alone, for writing.
     mirror: RwLock<Mirror>,
     fingerprint: String,
@@ -35,14 +53,23 @@ pub struct Workshop {
 impl Workshop {
     /// Copies what has changed since the last run. If another run is at work here, calls `waiting` and waits.
     pub fn open(project: Project, waiting: impl FnOnce()) -> Result<Workshop, Error> {
-        let (folder, lock) = enter(&project, waiting)?;
+        let (folder, lock) = enter(&project, folder_of(&project), waiting)?;
         // Cargo's search for a workspace stops at `target/package`, and so never reaches the real one.
         let prefix = folder.join("target/package");
         let copy = Utf8PathBuf::from(format!("{prefix}{}", project.base));
         let surroundings = Surroundings::link(&project.base, &copy)?;
 
-        let mirror = Mirror::sync(&project, &copy, &folder)?;
+        let target = match project.holds_target_dir() {
+            true => format!("{prefix}{}", project.target_dir).into(),
+            false => folder.join("for-tests"),
+        };
+        let mirror = Mirror::sync(&project, &copy, &target, &folder)?;
         Ok(Workshop {
+            build_dir: match project.can_share_builds {
+                true => project.build_dir.clone(),
+                false => folder.join("dependencies"),
+            },
+            target,
             toolchain: Toolchain::of(&project)?,
             scratch: scratch(&folder)?,
             fingerprint: mirror.fingerprint(),
@@ -56,22 +83,27 @@ impl Workshop {
         })
     }
 
-    /// Removes the copy and every build of it, leaving the user's own builds as they are.
-    pub fn clear(project: &Project, waiting: impl FnOnce()) -> Result<(), Error> {
-        let (folder, _lock) = enter(project, waiting)?;
-        drop(scratch(&folder)?);
-        for build in folder
-            .join("builds")
-            .read_dir_utf8()
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            Unit::all(build.path())
-                .iter()
-                .try_for_each(Unit::remove_output)?;
+    /// Removes every copy in the project's target directory, and all their builds, leaving the user's
+    /// own builds as they are. A project that was moved has a copy under its old name too.
+    pub fn clear(project: &Project, waiting: impl Fn()) -> Result<(), Error> {
+        let copies =
+            paths::entries(project.target_dir.join(WORK)).filter(|it| paths::is_real_folder(it));
+        for folder in copies.filter_map(|path| Utf8PathBuf::try_from(path).ok()) {
+            let (folder, _lock) = enter(project, folder, &waiting)?;
+            remove_old_scratch(&folder);
+            let runtimes: Vec<_> = paths::entries(folder.join("runtime"))
+                .flat_map(paths::entries)
+                .filter(|path| path.extension().is_some_and(|it| it == "rlib"))
+                .filter_map(|path| Some(path.file_name()?.to_owned()))
+                .collect();
+            for build in paths::entries(folder.join("builds")) {
+                for unit in Unit::all(&build) {
+                    unit.remove_output(&project.build_dir, &runtimes)?;
+                }
+            }
+            paths::remove(folder)?;
         }
-        paths::remove(folder)
+        Ok(())
     }
 
     /// The project that this is a copy of.
@@ -85,13 +117,39 @@ impl Workshop {
     }
 
     /// Takes the copy's place out of the paths in a message, so that they name the user's files.
-    pub fn unmirror(&self, message: &str) -> String {
+    pub(crate) fn unmirror(&self, message: &str) -> String {
         message.replace(self.prefix.as_str(), "")
     }
 
     /// Where one of the project's absolute paths lies in the copy.
     pub(crate) fn mirrored(&self, original: &Utf8Path) -> Utf8PathBuf {
         format!("{}{original}", self.prefix).into()
+    }
+
+    pub(crate) fn map_variable(&self) -> String {
+        format!(
+            "MERGELENS_MAP_{}",
+            &paths::short_hash(self.folder.as_str())[..8]
+        )
+    }
+
+    /// Keeps what `command` starts from finding the user's repository, target directory and files.
+    pub(crate) fn confine(&self, command: &mut Command) {
+        let project = &self.project;
+        // The copy lies inside the user's repository. A hook's variables name that outright.
+        let ceilings = [&self.folder, &project.target_dir, &project.build_dir];
+        let mut ceilings = OsString::from(ceilings.map(|it| it.as_str()).join(":") + ":");
+        ceilings.push(std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default());
+        command.env("GIT_CEILING_DIRECTORIES", ceilings);
+        for name in GIT_PLACES {
+            command.env_remove(name);
+        }
+        if std::env::var_os("CARGO_TARGET_DIR").is_some() {
+            command.env("CARGO_TARGET_DIR", &self.target);
+        }
+        if project.folder.starts_with(&project.base) {
+            command.env("PWD", self.mirrored(&project.folder));
+        }
     }
 
     pub(crate) fn share_mirror(&self) -> RwLockReadGuard<'_, Mirror> {
@@ -108,19 +166,32 @@ impl Workshop {
     }
 }
 
-/// Workspaces can share a target directory, so each has a folder named after its root.
-fn enter(project: &Project, waiting: impl FnOnce()) -> Result<(Utf8PathBuf, File), Error> {
-    if !project.target_dir.exists() {
-        // Cargo tags the target directory only if it is the one to make it.
-        paths::create_folder(&project.target_dir)?;
-        paths::replace(project.target_dir.join("CACHEDIR.TAG"), CACHE_TAG)?;
+impl Project {
+    /// What [`Workshop::fingerprint`] would be now. This writes nothing, and waits for no other run.
+    pub fn fingerprint(&self) -> Result<String, Error> {
+        tree::fingerprint_in_place(self, &folder_of(self))
     }
-    let folder = project
-        .target_dir
-        .join("mergelens-work")
-        .join(&paths::short_hash(project.root.as_str())[..8]);
+}
+
+/// Workspaces can share a target directory, so each has a folder named after its root.
+fn folder_of(project: &Project) -> Utf8PathBuf {
+    let name = &paths::short_hash(project.root.as_str())[..8];
+    project.target_dir.join(WORK).join(name)
+}
+
+/// Makes `folder`, and gives its real path once no other run holds it.
+fn enter(
+    project: &Project,
+    folder: Utf8PathBuf,
+    waiting: impl FnOnce(),
+) -> Result<(Utf8PathBuf, File), Error> {
+    // Cargo tags the target directory only if it is the one to make it.
+    let untagged = (!project.target_dir.exists()).then(|| project.target_dir.clone());
+    for ours in untagged.into_iter().chain([project.target_dir.join(WORK)]) {
+        paths::create_folder(&ours)?;
+        paths::update(ours.join("CACHEDIR.TAG"), CACHE_TAG)?;
+    }
     let lock_path = folder.with_extension("lock");
-    paths::create_folder(project.target_dir.join("mergelens-work"))?;
     let lock = File::create(&lock_path).to("create", &lock_path)?;
     let mut waiting = Some(waiting);
     loop {
@@ -143,19 +214,24 @@ fn enter(project: &Project, waiting: impl FnOnce()) -> Result<(Utf8PathBuf, File
 /// A new temporary folder, in place of any that a killed run left. It is not in the target directory:
 /// tests expect theirs to have a short path and to be outside any workspace or repository.
 fn scratch(folder: &Utf8Path) -> Result<tempfile::TempDir, Error> {
-    const PREFIX: &str = "mergelens-";
-    let pointer = folder.join("scratch");
-    if let Ok(old) = fs::read_to_string(&pointer)
-        && Utf8Path::new(&old)
-            .file_name()
-            .is_some_and(|name| name.starts_with(PREFIX))
+    remove_old_scratch(folder);
+    let scratch = tempfile::Builder::new()
+        .prefix("mergelens-")
+        .tempdir()
+        .to("create a folder in", std::env::temp_dir())?;
+    paths::replace(scratch.path().join("owner"), folder.as_str())?;
+    paths::replace(
+        folder.join("scratch"),
+        scratch.path().as_os_str().as_encoded_bytes(),
+    )?;
+    Ok(scratch)
+}
+
+/// The folder must name us as its owner: a copy of a project also has the original's pointer.
+fn remove_old_scratch(folder: &Utf8Path) {
+    if let Ok(old) = fs::read_to_string(folder.join("scratch"))
+        && fs::read_to_string(Utf8Path::new(&old).join("owner")).is_ok_and(|owner| owner == *folder)
     {
         let _ = paths::remove(old);
     }
-    let scratch = tempfile::Builder::new()
-        .prefix(PREFIX)
-        .tempdir()
-        .to("create a folder in", std::env::temp_dir())?;
-    paths::replace(pointer, scratch.path().as_os_str().as_encoded_bytes())?;
-    Ok(scratch)
 }

@@ -3,7 +3,7 @@
 use super::run::Making;
 use super::view::View;
 use crate::console::Console;
-use crate::engine::{current_folder, open_workshop};
+use crate::engine::current_folder;
 use crate::imported::Imported;
 use camino::Utf8PathBuf;
 use mergelens_coverage_data::{Origin, Outcome, Run, StoreError, Stored};
@@ -104,7 +104,7 @@ fn current_run(
         console.note("the stored run is of other packages, so the tests are run first");
         return making.make(project, view, console);
     };
-    let fingerprint = open_workshop(project, console)?.fingerprint().to_owned();
+    let fingerprint = project.fingerprint()?;
     let Some(why) = why_stale(&run, &origin, &fingerprint, view) else {
         return Ok(run);
     };

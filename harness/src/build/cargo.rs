@@ -1,11 +1,14 @@
 //! Runs cargo on the mirror and reads what it says.
 
 use super::{Flavor, Site};
+use crate::error::Trying;
 use crate::process::{self, Exit, LimitWhen, Limits};
+use crate::tree::Products;
 use crate::{Error, paths, project, wrapper};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, Message};
+use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Duration;
 
@@ -48,7 +51,7 @@ impl Site<'_> {
                 self.workshop.mirrored(&project.manifest).as_str(),
             ])
             .args(["--target-dir", self.out().as_str()])
-            .arg(setting("build.build-dir", project.build_dir.as_str()))
+            .arg(setting("build.build-dir", self.workshop.build_dir.as_str()))
             .arg(setting(
                 "build.rustc-workspace-wrapper",
                 self.folder.join(wrapper::NAME).as_str(),
@@ -63,7 +66,54 @@ impl Site<'_> {
             .args(&project.selection.build_flags)
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .env_remove("CARGO_TARGET_TMPDIR");
+        self.workshop.confine(&mut command);
+        if !project.can_share_builds {
+            // Gives dynamic libraries a hash too, so that one flavor does not replace another's.
+            command.env("__CARGO_DEFAULT_LIB_METADATA", "mergelens");
+        }
+        if self.config.outer.is_some() {
+            command.env("RUSTC_WRAPPER", self.folder.join(wrapper::OUTER));
+        }
         command
+    }
+
+    /// Gives a file from the build directory a place in our output too, under `name` if there is one.
+    /// Tests look for the package's programs and libraries beside their own.
+    pub(super) fn bring_out(
+        &self,
+        built: &Utf8Path,
+        name: Option<&str>,
+    ) -> Result<Utf8PathBuf, Error> {
+        let mut place = match built.strip_prefix(&self.workshop.build_dir) {
+            Ok(rest) if !built.starts_with(self.out()) => self.out().join(rest),
+            _ => built.to_owned(),
+        };
+        if let Some(name) = name {
+            place.set_file_name(name);
+        }
+        if place != built {
+            paths::create_folder(place.parent().unwrap_or(&place))?;
+            paths::link_or_copy(built, &place)?;
+        }
+        Ok(place)
+    }
+
+    /// The programs and C libraries that the user's own build would have in the target directory.
+    pub(super) fn products(&self, report: &Report) -> Result<Products, Error> {
+        let mut files = Vec::new();
+        for made in report.artifacts.iter().filter(|made| !made.profile.test) {
+            files.extend(made.executable.clone());
+            let is_library =
+                |file: &&Utf8PathBuf| made.target.is_cdylib() && file.extension() == Some("so");
+            if let Some(library) = made.filenames.iter().find(is_library) {
+                let name = format!("lib{}.so", made.target.name);
+                files.push(self.bring_out(library, Some(&name))?);
+            }
+        }
+        files.sort();
+        let out = self.out();
+        let named = |file: Utf8PathBuf| Some((file.strip_prefix(&out).ok()?.to_owned(), file));
+        Ok(files.into_iter().filter_map(named).collect())
     }
 
     /// Runs cargo, telling `progress` each thing that it starts on.
@@ -101,9 +151,9 @@ impl Site<'_> {
             output: usize::MAX,
             ..Limits::default()
         };
-        let finished = process::run_with(command, b"", &limits, LimitWhen::BeforeStart, &mut watch);
-        mirror.adopt()?;
-        let finished = finished?;
+        let finished = mirror.while_building(|| {
+            process::run_with(command, b"", &limits, LimitWhen::BeforeStart, &mut watch)
+        })??;
         if finished.exit == Exit::TimedOut {
             return Err(Error::BuildTimedOut);
         } else if !is_mutant && finished.elapsed > slowest {
@@ -134,9 +184,13 @@ impl Site<'_> {
                 _ => {}
             }
         }
+        let is_full = |said: &String| said.contains(wrapper::DISK_FULL);
         match built {
             Some(true) => Ok(report),
-            // A full disk or a killed linker says nothing about a mutant.
+            _ if errors.iter().chain([&report.stderr]).any(is_full) => {
+                Err(ErrorKind::StorageFull).to("build in", &self.workshop.build_dir)
+            }
+            // A killed linker says nothing about a mutant.
             Some(false) if is_mutant && !blames_code => {
                 Err(Error::Refused(errors.concat() + &report.complaint()))
             }

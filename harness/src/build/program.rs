@@ -46,9 +46,7 @@ impl<'w, T: Send> Rewritten<'w, T> {
             let here = workshop.mirrored(&workshop.project.folder);
             let launch = Launch {
                 program: program.into(),
-                folder: if workshop.project.folder.starts_with(&workshop.project.base)
-                    && here.is_dir()
-                {
+                folder: if here.is_dir() {
                     here.into()
                 } else {
                     package_folder.into()
@@ -71,7 +69,14 @@ impl<'w, T: Send> Rewritten<'w, T> {
                 },
             );
             Ok((
-                TestPrograms::new(workshop, vec![test], site.slots, limits, Vec::new()),
+                TestPrograms::new(
+                    workshop,
+                    vec![test],
+                    site.slots,
+                    limits,
+                    site.products(&report)?,
+                    Vec::new(),
+                ),
                 report.files(),
             ))
         })

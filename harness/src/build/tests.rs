@@ -5,7 +5,7 @@ use super::cargo::Report;
 use super::{Rewritten, Site, doctests};
 use crate::process::{self, Limits};
 use crate::run::{Launch, Way};
-use crate::{Error, Package, TargetKind, Test, TestKey, TestPrograms, paths};
+use crate::{Error, Package, TargetKind, Test, TestKey, TestPrograms};
 use camino::Utf8Path;
 use cargo_metadata::{Artifact, Target};
 use std::collections::BTreeSet;
@@ -37,6 +37,7 @@ impl<'w, T: Send> Rewritten<'w, T> {
     ) -> Result<TestPrograms<'w>, Error> {
         self.settle(|site| {
             let (mut tests, mut kept, mut made) = (Vec::new(), Vec::new(), Vec::new());
+            let mut products = Vec::new();
             for job in site.jobs(wanted) {
                 let (report, captures) = site.cargo_test(&job, progress)?;
                 let (programs, docs): (Vec<_>, Vec<_>) = captures
@@ -61,10 +62,11 @@ impl<'w, T: Send> Rewritten<'w, T> {
                     again,
                 )?);
                 made.extend(report.files());
+                products.extend(site.products(&report)?);
                 kept.push(captures);
             }
             Ok((
-                TestPrograms::new(site.workshop, tests, site.slots, limits, kept),
+                TestPrograms::new(site.workshop, tests, site.slots, limits, products, kept),
                 made,
             ))
         })
@@ -198,17 +200,8 @@ impl Site<'_> {
             name: name.to_owned(),
         };
 
-        // Some tests look for the package's programs beside their own, so it must lie in our output too.
-        let program = match built.strip_prefix(&project.build_dir) {
-            Ok(rest) if !built.starts_with(self.out()) => self.out().join(rest),
-            _ => built.to_owned(),
-        };
-        if program != built {
-            paths::create_folder(program.parent().unwrap_or(&program))?;
-            paths::link_or_copy(built, &program)?;
-        }
         let launch = Arc::new(Launch {
-            program: program.into(),
+            program: self.bring_out(built, None)?.into(),
             folder: capture.folder,
             environment: capture.environment,
         });

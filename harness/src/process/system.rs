@@ -11,7 +11,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
@@ -302,7 +302,7 @@ impl Drop for Group {
 pub(crate) struct FileWatcher(OwnedFd);
 
 impl FileWatcher {
-    pub(crate) fn new<'a>(folders: impl IntoIterator<Item = &'a Path>) -> io::Result<FileWatcher> {
+    pub(crate) fn new(folders: impl IntoIterator<Item = PathBuf>) -> io::Result<FileWatcher> {
         use inotify::{CreateFlags, WatchFlags as On};
         let fd = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         for folder in folders {
@@ -322,7 +322,7 @@ impl FileWatcher {
 }
 
 /// A file in memory that other processes can open by the path that comes with it.
-pub(crate) fn shared_memory(length: u64) -> io::Result<(std::fs::File, std::path::PathBuf)> {
+pub(crate) fn shared_memory(length: u64) -> io::Result<(std::fs::File, PathBuf)> {
     let file = std::fs::File::from(rustix::fs::memfd_create(
         "mergelens-map",
         rustix::fs::MemfdFlags::CLOEXEC,

@@ -136,8 +136,19 @@ impl Launch {
             .args(words)
             .current_dir(&self.folder)
             .envs(self.environment.iter().map(|(name, value)| (name, value)));
-        // The mirror lies inside the user's repository, which git must not find from there.
-        command.env("GIT_CEILING_DIRECTORIES", &workshop.folder);
+        workshop.confine(&mut command);
+        for (name, value) in &self.environment {
+            if workshop
+                .toolchain
+                .path_variables
+                .iter()
+                .any(|it| name == it.as_str())
+            {
+                let mut mirrored = OsString::from(&workshop.prefix);
+                mirrored.push(value);
+                command.env(name, mirrored);
+            }
+        }
         command
     }
 }

@@ -8,6 +8,7 @@ use super::{Input, Panic, Test, TestKey, Trial, Visit, Way};
 use crate::build::capture::Captures;
 use crate::error::Trying;
 use crate::process::{self, Exit, LimitWhen, Limits};
+use crate::tree::Products;
 use crate::{Error, Workshop};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -20,6 +21,7 @@ pub struct TestPrograms<'w> {
     tests: Vec<Test>,
     stations: Stations<'w>,
     limits: Limits,
+    products: Products,
     _doctests: Vec<Captures>,
 }
 
@@ -63,6 +65,7 @@ impl<'w> TestPrograms<'w> {
         tests: Vec<Test>,
         slots: u32,
         limits: Limits,
+        products: Products,
         doctests: Vec<Captures>,
     ) -> Self {
         TestPrograms {
@@ -72,6 +75,7 @@ impl<'w> TestPrograms<'w> {
                 output: OUTPUT,
                 ..limits
             },
+            products,
             _doctests: doctests,
         }
     }
@@ -92,7 +96,7 @@ impl<'w> TestPrograms<'w> {
         let mut failed_in_company = false;
         if !trial.alone && !test.needs_solitude.load(Relaxed) {
             let mirror = workshop.share_mirror();
-            if !mirror.is_disturbed() {
+            if !mirror.is_disturbed() && mirror.shows(&self.products) {
                 let observation = self.start(test, trial)?;
                 if !observation.doubtful && !mirror.is_disturbed() {
                     return Ok(observation);
@@ -101,6 +105,7 @@ impl<'w> TestPrograms<'w> {
             }
         }
         let mut mirror = workshop.own_mirror()?;
+        mirror.show(&self.products)?;
         let observation = self.start(test, trial)?;
         if mirror.is_disturbed() {
             test.needs_solitude.store(true, Relaxed);

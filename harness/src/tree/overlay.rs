@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// What an overlay's name starts with. It lies beside the mirror, so that `..` means the same in both.
+pub(crate) const PREFIX: &str = ".mergelens-";
+
 /// Makes `overlay` show `mirror` with `files` (by their paths in the overlay) in place of the originals.
 ///
 /// A file without a text stays as it is, but gets real folders: from a linked one, a
@@ -21,10 +24,7 @@ pub(crate) fn lay(
     files: &BTreeMap<PathBuf, Option<String>>,
 ) -> Result<bool, Error> {
     let mut unlinked = overlay.is_symlink();
-    if !is_real(overlay, fs::Metadata::is_dir) {
-        paths::remove(overlay)?;
-        paths::create_folder(overlay)?;
-    }
+    paths::make_real_folder(overlay)?;
     for entry in overlay.read_dir().to("list", overlay)?.flatten() {
         if fs::symlink_metadata(mirror.join(entry.file_name())).is_err() {
             paths::remove(entry.path())?;
@@ -38,13 +38,13 @@ pub(crate) fn lay(
             .is_some_and(|(file, _)| file.starts_with(&path));
         if let Some(Some(text)) = files.get(&path) {
             unlinked |= path.is_symlink();
-            if is_real(&path, fs::Metadata::is_dir) {
+            if paths::is_real_folder(&path) {
                 paths::remove(&path)?;
             }
             paths::update(&path, text)?;
-        } else if original.is_dir() && (holds_files || is_real(&path, fs::Metadata::is_dir)) {
+        } else if original.is_dir() && (holds_files || paths::is_real_folder(&path)) {
             unlinked |= lay(&original, &path, files)?;
-        } else if original.is_file() && is_real(&path, fs::Metadata::is_file) {
+        } else if original.is_file() && path.is_file() && !path.is_symlink() {
             paths::update(&path, fs::read(&original).to("read", &original)?)?;
         } else {
             paths::link(&original, &path)?;
@@ -58,14 +58,10 @@ pub(crate) fn link_new(mirror: &Path, overlay: &Path) -> Result<(), Error> {
     for entry in mirror.read_dir().to("list", mirror)?.flatten() {
         let path = overlay.join(entry.file_name());
         match fs::symlink_metadata(&path) {
-            Ok(found) if found.is_dir() => link_new(&entry.path(), &path)?,
+            Ok(found) if found.is_dir() && entry.path().is_dir() => link_new(&entry.path(), &path)?,
             Ok(_) => {}
             Err(_) => paths::link(entry.path(), &path)?,
         }
     }
     Ok(())
-}
-
-fn is_real(path: &Path, kind: fn(&fs::Metadata) -> bool) -> bool {
-    fs::symlink_metadata(path).is_ok_and(|found| kind(&found))
 }

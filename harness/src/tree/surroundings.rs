@@ -4,6 +4,8 @@
 //! links to its original's other entries. The links exist only while we work, so that nothing which
 //! later archives the target directory follows them out into the whole disk.
 
+use super::overlay::PREFIX as OVERLAY;
+use super::survey::is_version_control;
 use crate::error::Error;
 use crate::paths;
 use camino::Utf8Path;
@@ -30,33 +32,26 @@ impl Surroundings {
         // From the top, so that no link which a killed run left is followed.
         surroundings.unlink();
         paths::create_folder(copy)?;
-        for (original, copy) in original.ancestors().skip(1).zip(&surroundings.folders) {
-            // A repository above us stays out of reach of the tests.
-            let entries = original
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|entry| entry.file_name() != ".git");
-            for entry in entries.take(MOST_LINKS) {
-                let link = copy.join(entry.file_name());
-                if !link.exists() {
-                    paths::link(entry.path(), link)?;
-                }
+        for (inner, copy) in original.ancestors().zip(&surroundings.folders) {
+            // The user's repository stays out of reach, and our overlays stay ours.
+            let is_linked = |path: &PathBuf| {
+                let name = path.file_name().unwrap_or_default();
+                path != inner
+                    && !is_version_control(name)
+                    && !name.as_encoded_bytes().starts_with(OVERLAY.as_bytes())
+            };
+            let entries = inner.parent().into_iter().flat_map(paths::entries);
+            for path in entries.filter(is_linked).take(MOST_LINKS) {
+                paths::link(&path, copy.join(path.file_name().unwrap_or_default()))?;
             }
         }
         Ok(surroundings)
     }
 
     fn unlink(&self) {
-        for entry in self
-            .folders
-            .iter()
-            .rev()
-            .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten())
-        {
-            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
-                let _ = std::fs::remove_file(entry.path());
+        for path in self.folders.iter().rev().flat_map(paths::entries) {
+            if path.is_symlink() {
+                let _ = std::fs::remove_file(path);
             }
         }
     }

@@ -52,6 +52,7 @@ impl<'a> Invocation<'a> {
 
     pub(super) fn is_build_script(&self) -> bool {
         self.crate_name.starts_with("build_script_")
+            && value(&self.words, "--crate-type=") == Some("bin")
     }
 
     pub(super) fn is_adapter(&self) -> bool {
@@ -128,6 +129,11 @@ impl<'a> Invocation<'a> {
         let mut redirected = Command::new(command.get_program());
         redirected
             .args(command.get_args().filter(|word| !writes(word)))
+            .envs(
+                command
+                    .get_envs()
+                    .filter_map(|(name, value)| Some((name, value?))),
+            )
             .arg("--out-dir")
             .arg(out_dir);
         redirected
@@ -165,9 +171,11 @@ impl<'a> Invocation<'a> {
         if self.is_adapter() {
             set("--edition=", Some("2021"));
         }
-        let mut command = Command::new(self.config.next.as_deref().unwrap_or(self.rustc.as_ref()));
+        let mut start = self.config.wrappers().chain([self.rustc.clone().into()]);
+        let mut command = Command::new(start.next().unwrap_or_default());
         command
-            .args(self.config.next.is_some().then_some(&self.rustc))
+            .args(start)
+            .envs(self.config.redirected())
             .args(words)
             .arg(format!("--extern=__rt={runtime}"));
         command
@@ -184,8 +192,8 @@ fn join_values(arguments: &[&str]) -> Option<Vec<String>> {
     while let Some(&word) = rest.next() {
         match word {
             "-C" => words.push(format!("-C{}", rest.next()?)),
-            "--crate-name" | "--out-dir" | "--target" | "--cfg" | "--cap-lints" | "--edition"
-            | "--error-format" => {
+            "--crate-name" | "--crate-type" | "--out-dir" | "--target" | "--cfg"
+            | "--cap-lints" | "--edition" | "--error-format" => {
                 words.push(format!("{word}={}", rest.next()?));
             }
             "-L" | "--extern" => words.extend([word.to_owned(), (*rest.next()?).to_owned()]),

@@ -27,6 +27,10 @@ pub(crate) use unit::Unit;
 
 /// The name of the link by which cargo calls us.
 pub(crate) const NAME: &str = "mergelens-rustc";
+/// The same, where we take the place of the user's `build.rustc-wrapper`.
+pub(crate) const OUTER: &str = "mergelens-outer";
+/// How the system's words for it start, in any tool's message.
+pub(crate) const DISK_FULL: &str = "No space left on device";
 /// The crate that answers calls.
 pub(crate) const ADAPTER: &str = "mergelens_adapter";
 
@@ -49,6 +53,13 @@ pub(crate) struct Config {
     pub(crate) map_variable: String,
     /// The user's own workspace wrapper.
     pub(crate) next: Option<std::path::PathBuf>,
+    /// The user's wrapper for all crates.
+    pub(crate) outer: Option<std::path::PathBuf>,
+    /// What the mirror's paths have in front of the original's, and the variables that need it.
+    pub(crate) prefix: Utf8PathBuf,
+    pub(crate) path_variables: Vec<String>,
+    /// For `CARGO_TARGET_TMPDIR`, which cargo would put in the user's build directory.
+    pub(crate) temporary: Utf8PathBuf,
     /// Whether the overlay holds no probes or switches, so that errors are not ours to mend.
     pub(crate) plain: bool,
     pub(crate) optimize: bool,
@@ -81,6 +92,23 @@ impl Config {
         paths::normalize(&self.overlay_root().join(path))
     }
 
+    /// The user's wrappers, in the order in which cargo would put them before the compiler.
+    fn wrappers(&self) -> impl Iterator<Item = OsString> {
+        self.outer.iter().chain(&self.next).map(OsString::from)
+    }
+
+    /// The variables that the compiler gets other values for than cargo gave, with those values.
+    fn redirected(&self) -> impl Iterator<Item = (&str, String)> {
+        let places = self.path_variables.iter().filter_map(|name| {
+            Some((
+                name.as_str(),
+                format!("{}{}", self.prefix, std::env::var(name).ok()?),
+            ))
+        });
+        let name = "CARGO_TARGET_TMPDIR";
+        places.chain(std::env::var_os(name).map(|_| (name, self.temporary.to_string())))
+    }
+
     /// The path from the root of a file that the compiler names, if it read it from the overlay.
     fn overlay_file(&self, name: &str) -> Option<Utf8PathBuf> {
         let path = self.overlaid(name.as_ref());
@@ -97,11 +125,33 @@ pub(crate) fn main(folder: &Utf8Path, arguments: Vec<OsString>) -> Result<ExitCo
             if let Some(build_script) = other {
                 Unit::without_sources(&build_script).save(folder)?;
             }
-            let mut words = config.next.iter().map(OsString::from).chain(arguments);
-            let program = words.next().unwrap_or_default();
-            Err(Command::new(&program).args(words).exec()).to("run", &program)
+            become_program(config.wrappers().chain(arguments))
         }
     }
+}
+
+/// A cache such as sccache must not stand between cargo and us: it would look at the mirror, and answer
+/// with a build of other edits. So members get the user's wrapper between us and the compiler instead.
+pub(crate) fn outer(folder: &Utf8Path, mut arguments: Vec<OsString>) -> Result<ExitCode, Error> {
+    if arguments
+        .first()
+        .is_some_and(|it| it == folder.join(NAME).as_os_str())
+    {
+        return main(folder, arguments.split_off(1));
+    }
+    let config: Config = paths::load(Config::path(folder))?;
+    become_program(
+        config
+            .outer
+            .map(OsString::from)
+            .into_iter()
+            .chain(arguments),
+    )
+}
+
+fn become_program(mut words: impl Iterator<Item = OsString>) -> Result<ExitCode, Error> {
+    let program = words.next().unwrap_or_default();
+    Err(Command::new(&program).args(words).exec()).to("run", &program)
 }
 
 fn compile(invocation: &Invocation, config: &Config, folder: &Utf8Path) -> Result<ExitCode, Error> {
@@ -125,7 +175,10 @@ fn compile(invocation: &Invocation, config: &Config, folder: &Utf8Path) -> Resul
             Unit::from_overlay(invocation, config, folder)?.save(folder)?;
             return Ok(ExitCode::SUCCESS);
         };
-        if config.plain || (invocation.is_adapter() && !output.contains("__rt")) {
+        if config.plain
+            || output.contains(DISK_FULL)
+            || (invocation.is_adapter() && !output.contains("__rt"))
+        {
             return forward(&output);
         }
         let errors = Diagnostic::errors(&output);

@@ -15,9 +15,9 @@ const SOURCES: [(&str, &str); 6] = [
     ("probes.rs", include_str!("../../runtime/probes.rs")),
 ];
 
-/// Changes when the runtime does. Cargo does not track the runtime, so builds are named after this.
+/// Changes when the runtime or the wrapper does. Cargo tracks neither, so builds are named after this.
 pub(crate) fn source_hash() -> String {
-    paths::short_hash(SOURCES.map(|(_, text)| text).concat())
+    paths::short_hash(SOURCES.map(|(_, text)| text).concat() + env!("CARGO_PKG_VERSION"))
 }
 
 /// The runtime's library for this unit.

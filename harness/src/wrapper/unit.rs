@@ -5,8 +5,10 @@ use crate::error::{Error, Trying};
 use crate::paths;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Unit {
@@ -73,10 +75,21 @@ impl Unit {
         let rule: String = tracked
             .map(|path| format!(" {}", path.as_str().replace(' ', "\\ ")))
             .collect();
+        // Cargo compares each variable with the value that it gave.
+        let as_given = |line: &str| {
+            let name = line.split('=').next().unwrap_or_default();
+            match config.redirected().any(|(other, _)| other == name) {
+                true => format!(
+                    "# env-dep:{name}={}\n",
+                    std::env::var(name).unwrap_or_default()
+                ),
+                false => format!("# env-dep:{line}\n"),
+            }
+        };
         let variables = text
             .lines()
-            .filter(|line| line.starts_with("# env-dep:"))
-            .flat_map(|line| [line, "\n"]);
+            .filter_map(|line| line.strip_prefix("# env-dep:"))
+            .map(as_given);
         paths::replace(
             &path,
             format!("output:{rule}\n{}", variables.collect::<String>()),
@@ -89,7 +102,7 @@ impl Unit {
         for path in read.iter().map(|path| paths::normalize(path)) {
             if let Some(file) = config.overlay_file(path.as_str()) {
                 unit.files.push(file);
-            } else if path.extension() == Some("rs") && path.starts_with(&config.mirror_base) {
+            } else if path.extension() == Some("rs") && path.starts_with(&config.prefix) {
                 unit.plain_files
                     .push(paths::relative(&path, &config.mirror_root()));
             }
@@ -123,15 +136,9 @@ impl Unit {
     }
 
     /// Every unit that was ever compiled for this build folder.
-    pub(crate) fn all(build_folder: &Utf8Path) -> Vec<Unit> {
-        let records = build_folder
-            .join("units")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten();
-        records
-            .filter_map(|record| paths::load(record.path()).ok())
+    pub(crate) fn all(build_folder: impl AsRef<Path>) -> Vec<Unit> {
+        paths::entries(build_folder.as_ref().join("units"))
+            .filter_map(|record| paths::load(record).ok())
             .collect()
     }
 
@@ -153,8 +160,16 @@ impl Unit {
                 && identity(file).is_some_and(|file| Some(file) == identity(&self.program())))
     }
 
-    /// Removes its files from the build directory that we share with the user.
-    pub(crate) fn remove_output(&self) -> Result<(), Error> {
+    /// Removes its files, and the named copies of the runtime, from the build directory that we share with the user.
+    pub(crate) fn remove_output(
+        &self,
+        build_dir: &Utf8Path,
+        runtimes: &[OsString],
+    ) -> Result<(), Error> {
+        // A copied target directory brings along records of the original's.
+        if !self.out_dir.starts_with(build_dir) {
+            return Ok(());
+        }
         // The folder of outputs, and beside it or above it cargo's own records.
         let above = self.out_dir.ancestors().skip(1).take(2);
         let folders = above
@@ -164,7 +179,7 @@ impl Unit {
             folders.flat_map(|folder| folder.read_dir_utf8().into_iter().flatten().flatten())
         {
             if (!self.extra.is_empty() && entry.file_name().contains(&self.extra))
-                || entry.file_name().starts_with("lib__rt-")
+                || runtimes.iter().any(|name| name == entry.file_name())
             {
                 paths::remove(entry.path())?;
             }

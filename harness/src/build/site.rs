@@ -1,0 +1,147 @@
+//! Lays out what one build needs on disk: the wrapper's settings, the plans and the overlay.
+
+use super::{Flavor, Rewritten, RewrittenFile, own_program};
+use crate::tree::overlay;
+use crate::wrapper::{self, Config, Plans};
+use crate::{Error, Workshop, paths};
+use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
+
+/// Where and how one flavor is built.
+pub(super) struct Site<'w> {
+    pub(super) workshop: &'w Workshop,
+    pub(super) flavor: Flavor,
+    pub(super) folder: Utf8PathBuf,
+    pub(super) config: Config,
+    pub(super) slots: u32,
+}
+
+impl<'w> Site<'w> {
+    fn new<T: Send>(rewritten: &Rewritten<'w, T>) -> Site<'w> {
+        let Rewritten {
+            workshop,
+            flavor,
+            optimize,
+            ..
+        } = *rewritten;
+        let project = &workshop.project;
+        let next = workshop.toolchain.workspace_wrapper.clone();
+        // Cargo tracks the wrapper's path and nothing else about it, so the path holds all that matters.
+        let toolchain = format!("{} {}", workshop.toolchain.version, wrapper::source_hash());
+        let name = format!(
+            "{flavor:?}-{}",
+            &paths::short_hash(format!("{toolchain} {optimize} {next:?}"))[..8]
+        )
+        .to_lowercase();
+        let mirror_base = workshop.mirrored(&project.base);
+        let inside = |file: &&RewrittenFile<T>| {
+            paths::normalize(&project.root.join(&file.source.path)).starts_with(&project.base)
+        };
+        let config = Config {
+            overlay_base: mirror_base.with_file_name(format!("{}{name}", overlay::PREFIX)),
+            mirror_base,
+            root: paths::relative(&project.root, &project.base),
+            first_slots: rewritten
+                .files
+                .iter()
+                .filter(inside)
+                .map(|file| (file.source.path.clone(), file.first_slot))
+                .collect(),
+            runtimes: workshop
+                .folder
+                .join("runtime")
+                .join(paths::short_hash(toolchain)),
+            map_variable: workshop.map_variable(),
+            next,
+            outer: workshop.toolchain.wrapper.clone(),
+            prefix: workshop.prefix.clone(),
+            path_variables: workshop.toolchain.path_variables.clone(),
+            temporary: workshop.target.join("tmp"),
+            plain: rewritten.planner.is_none(),
+            optimize,
+            backtraces: flavor == Flavor::Plain,
+            incremental: !matches!(flavor, Flavor::Evidence | Flavor::Mutation),
+            expect_errors: matches!(flavor, Flavor::Evidence | Flavor::Mutation),
+        };
+        Site {
+            workshop,
+            flavor,
+            folder: workshop.folder.join("builds").join(name),
+            config,
+            slots: rewritten.slots(),
+        }
+    }
+}
+
+impl<'w, T: Send> Rewritten<'w, T> {
+    /// Writes the wrapper's settings, the plans and the overlay.
+    pub(super) fn lay_out(&self) -> Result<Site<'w>, Error> {
+        let site = Site::new(self);
+        let Site { folder, config, .. } = &site;
+        paths::create_folder(folder)?;
+        paths::save(Config::path(folder), config)?;
+        for name in [wrapper::NAME, wrapper::OUTER] {
+            paths::link(own_program()?, folder.join(name))?;
+        }
+
+        let planned = || {
+            self.files
+                .iter()
+                .filter(|file| config.first_slots.contains_key(&file.source.path))
+        };
+        let mut key = blake3::Hasher::new();
+        key.update(
+            format!(
+                "{} {:?}",
+                self.workshop.fingerprint(),
+                self.workshop.project.selection.build_flags
+            )
+            .as_bytes(),
+        );
+        for file in planned() {
+            key.update(file.source.path.as_str().as_bytes())
+                .update(&postcard::to_stdvec(&file.plan).unwrap_or_default());
+        }
+        // Kept plans remember which edits failed last time, so that an unchanged project builds nothing.
+        let plans = Plans::new(folder, config);
+        plans.keep_if(&key.finalize().to_hex())?;
+        let project = &self.workshop.project;
+        let targets = project.packages.iter().flat_map(|package| &package.targets);
+        let roots = targets
+            .map(|target| paths::relative(&paths::normalize(&target.src_path), &project.root));
+        let known = roots.chain(self.walk.seen().cloned());
+        let mut texts: BTreeMap<_, _> = known
+            .map(|path| (config.overlaid(&path).into(), None))
+            .collect();
+        for RewrittenFile {
+            source,
+            plan,
+            first_slot,
+            ..
+        } in planned()
+        {
+            let text = match plans.load(&source.path) {
+                Ok(kept) => kept.render(*first_slot),
+                Err(_) => plans
+                    .save(&source.path, plan)
+                    .map(|()| plan.render(*first_slot))?,
+            };
+            texts.insert(config.overlaid(&source.path).into(), Some(text));
+        }
+        texts.extend(
+            self.edit
+                .iter()
+                .map(|(path, text)| (config.overlaid(path).into(), Some(text.clone()))),
+        );
+        drop(self.workshop.own_mirror()?);
+        if overlay::lay(
+            config.mirror_base.as_std_path(),
+            config.overlay_base.as_std_path(),
+            &texts,
+        )? || !Config::epoch(folder).exists()
+        {
+            paths::replace(Config::epoch(folder), "")?;
+        }
+        Ok(site)
+    }
+}

@@ -1,0 +1,102 @@
+//! Our record of the copy: what is in it, where each file came from, and how it looked then.
+
+use crate::paths;
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+/// The bytes of a path from the base, since not every name is UTF-8.
+pub(super) type Name = Vec<u8>;
+
+/// Enough to tell that a file has not changed. The change time cannot be set back, as the other can.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    length: u64,
+    modified: (i64, i64),
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    /// Equals no file's.
+    pub(super) const NEVER: Stamp = Stamp {
+        length: u64::MAX,
+        modified: (0, 0),
+        changed: (0, 0),
+    };
+
+    pub(super) fn of(path: &Path) -> Option<Stamp> {
+        let file = fs::symlink_metadata(path).ok()?;
+        Some(Stamp {
+            length: file.len(),
+            modified: (file.mtime(), file.mtime_nsec()),
+            changed: (file.ctime(), file.ctime_nsec()),
+        })
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Entry {
+    /// None for a file that a build made.
+    pub(super) original: Option<Stamp>,
+    pub(super) copy: Option<Stamp>,
+    /// A hash of the original.
+    pub(super) content: [u8; 32],
+    /// Whether a build wrote it, so that it is restored from our backup and not from the original.
+    pub(super) built: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Index {
+    pub(super) files: BTreeMap<Name, Entry>,
+    pub(super) folders: BTreeSet<Name>,
+    /// Build output and version control, whose content is not copied.
+    pub(super) opaque: BTreeSet<Name>,
+    /// What builds have put in the folders for output, by whole paths.
+    pub(super) built_output: BTreeSet<Name>,
+}
+
+impl Index {
+    /// What the last run left in the folder `state`, or else nothing.
+    pub(super) fn load(state: &Utf8Path) -> Index {
+        paths::load(state.join("index")).unwrap_or_default()
+    }
+
+    pub(super) fn save(&self, state: &Utf8Path) -> Result<(), crate::Error> {
+        paths::save(state.join("index"), self)
+    }
+
+    pub(super) fn knows(&self, name: &[u8]) -> bool {
+        self.files.contains_key(name) || self.folders.contains(name)
+    }
+
+    /// Takes over a file that a build made, unless something of the user's is now in its way.
+    pub(super) fn keep_built(&mut self, name: Name, made: Entry) {
+        let above = path_of(&name).ancestors().skip(1);
+        let folders: Vec<Name> = above.map(bytes_of).collect();
+        let is_taken = |name: &Name| self.files.contains_key(name) || self.opaque.contains(name);
+        if !folders.iter().any(is_taken) && !is_taken(&name) && !self.folders.contains(&name) {
+            self.folders.extend(folders);
+            self.files.insert(name, made);
+        }
+    }
+}
+
+pub(super) fn bytes_of(path: &Path) -> Name {
+    path.as_os_str().as_bytes().to_vec()
+}
+
+pub(super) fn path_of(name: &[u8]) -> &Path {
+    Path::new(std::ffi::OsStr::from_bytes(name))
+}
+
+pub(super) fn key(path: &Path, base: &Utf8Path) -> Name {
+    bytes_of(path.strip_prefix(base).unwrap_or(path))
+}
+
+pub(super) fn at(base: &Utf8Path, name: &[u8]) -> PathBuf {
+    base.as_std_path().iter().chain(path_of(name)).collect()
+}

@@ -1,0 +1,112 @@
+//! Lists and hashes the user's files. It only reads, so it works on a full disk and needs no lock.
+
+use super::index::{Index, Name, Stamp, at, key, path_of};
+use crate::Project;
+use crate::error::{Error, Trying};
+use camino::Utf8Path;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const VERSION_CONTROL: [&str; 5] = [".git", ".hg", ".jj", ".svn", ".pijul"];
+
+/// What there is below the project's base.
+#[derive(Default)]
+pub(super) struct Survey {
+    pub(super) folders: BTreeSet<Name>,
+    /// Files and links.
+    pub(super) files: BTreeSet<Name>,
+    /// Build output and version control, which are not looked into.
+    pub(super) opaque: BTreeSet<Name>,
+}
+
+impl Survey {
+    pub(super) fn of(project: &Project) -> Survey {
+        // Either may be named through a link.
+        let outputs: Vec<PathBuf> = [&project.target_dir, &project.build_dir]
+            .into_iter()
+            .flat_map(|folder| folder.canonicalize().into_iter().chain([folder.into()]))
+            .collect();
+        let mut survey = Survey::default();
+        let mut pending = vec![PathBuf::from(&project.base)];
+        while let Some(folder) = pending.pop() {
+            survey.folders.insert(key(&folder, &project.base));
+            // What we may not read, cargo and the tests may not read either.
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                let Ok(kind) = entry.file_type() else {
+                    continue;
+                };
+                let path = entry.path();
+                let name = key(&path, &project.base);
+                let mut members = project.packages.iter();
+                // A member behind a link is copied too: we write to its manifest, and tests run in it.
+                if !kind.is_file() && members.any(|it| it.folder().as_std_path().starts_with(&path))
+                {
+                    pending.push(path);
+                } else if outputs.contains(&path)
+                    || is_version_control(&entry.file_name())
+                    || (kind.is_dir() && path.join("CACHEDIR.TAG").exists())
+                {
+                    survey.opaque.insert(name);
+                } else if kind.is_dir() {
+                    pending.push(path);
+                } else if kind.is_file() || kind.is_symlink() {
+                    survey.files.insert(name);
+                }
+            }
+        }
+        survey
+    }
+}
+
+pub(super) fn is_version_control(name: &OsStr) -> bool {
+    VERSION_CONTROL.iter().any(|known| name == *known)
+}
+
+/// A hash of a file's content or a link's target. A file that may not be read counts as empty.
+pub(super) fn content(path: &Path) -> Result<[u8; 32], Error> {
+    let mut content = blake3::Hasher::new();
+    if let Ok(target) = fs::read_link(path) {
+        content.update(target.as_os_str().as_encoded_bytes());
+    } else if let Ok(file) = fs::File::open(path) {
+        content.update_reader(file).to("read", path)?;
+    }
+    Ok(content.finalize().into())
+}
+
+/// A hash of the user's files, given in order with their contents' hashes.
+pub(super) fn fingerprint<'a>(files: impl IntoIterator<Item = (&'a Name, [u8; 32])>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for (name, content) in files.into_iter().filter(|(name, _)| !is_report(name)) {
+        hasher.update(name).update(&[0]).update(&content);
+    }
+    hasher.finalize().to_hex().to_string()
+}
+
+/// The fingerprint that a copy made now would have. The index in `state` spares reading most files.
+pub(crate) fn fingerprint_in_place(project: &Project, state: &Utf8Path) -> Result<String, Error> {
+    let (survey, known) = (Survey::of(project), Index::load(state).files);
+    let hashed = survey.files.iter().map(|name| {
+        let path = at(&project.base, name);
+        match known.get(name) {
+            Some(entry) if entry.original == Stamp::of(&path) => Ok((name, entry.content)),
+            _ => Ok((name, content(&path)?)),
+        }
+    });
+    Ok(fingerprint(hashed.collect::<Result<Vec<_>, Error>>()?))
+}
+
+/// Whether it looks like our own output: saving a report must not make the run that it reports look
+/// out of date.
+fn is_report(name: &[u8]) -> bool {
+    const REPORTS: [&str; 9] = [
+        "json", "html", "sarif", "xml", "csv", "info", "log", "diff", "patch",
+    ];
+    let path = path_of(name);
+    let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
+    (!name.contains(&b'/') && REPORTS.contains(&extension))
+        || extension == "mergelens"
+        || path.ends_with("report.html")
+        || path.ends_with("mutants.html")
+}
