@@ -48,7 +48,8 @@ impl Output {
         self.folders()
             .filter(is_real)
             .flat_map(paths::entries)
-            .filter(|path| !self.folders.contains(path) && !kept.contains(&bytes_of(path)))
+            .filter(|path| !self.folders().any(|folder| folder.starts_with(path)))
+            .filter(|path| !kept.contains(&bytes_of(path)))
             .filter(|path| !is_cargos(path))
             .collect()
     }
