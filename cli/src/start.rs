@@ -13,6 +13,11 @@ pub(crate) trait Program: clap::Parser {
     fn printing(&self) -> &Printing;
     fn run(self, console: &Console) -> anyhow::Result<Status>;
 
+    /// The command line in the order that the parser wants.
+    fn arranged(arguments: Vec<OsString>) -> Vec<OsString> {
+        arguments
+    }
+
     fn from_arguments(arguments: &[OsString]) -> Result<Self, clap::Error> {
         Self::try_parse_from(arguments)
     }
@@ -35,7 +40,7 @@ pub(crate) fn main<P: Program>() -> ExitCode {
     if let Some(status) = mergelens_harness::run_if_called_by_cargo() {
         return status;
     }
-    let arguments = arguments();
+    let arguments = P::arranged(arguments());
     let program = match P::from_arguments(&arguments) {
         Ok(program) => program,
         Err(error) => {

@@ -4,7 +4,9 @@ use super::source::Source;
 use super::view::View;
 use crate::console::Console;
 use crate::exit::{Status, check_interrupt};
+use crate::flags::Format;
 use mergelens_coverage_data::{Outcome, Stored, export_gzoltar, export_tcm};
+use mergelens_reports::coverage;
 use mergelens_reports::terminal::counted;
 use std::path::PathBuf;
 
@@ -15,15 +17,18 @@ use std::path::PathBuf;
 pub(super) struct Args {
     /// The format to write
     #[arg(long, value_name = "FORMAT")]
-    to: Format,
+    to: Target,
     /// Where to write it
     path: PathBuf,
+    /// How to say what was written; `table` says it on stderr
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    format: Format,
     #[command(flatten)]
     pub(super) source: Source,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
-enum Format {
+enum Target {
     /// A folder with matrix.txt, spectra.csv and tests.csv
     Gzoltar,
     /// One file
@@ -41,9 +46,9 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
         "no test of the run passed or failed, so there is nothing to export"
     );
     match args.to {
-        Format::Gzoltar => export_gzoltar(&run, &args.path)?,
-        Format::Tcm => export_tcm(&run, &args.path)?,
-        Format::Run => run.save(&args.path)?,
+        Target::Gzoltar => export_gzoltar(&run, &args.path)?,
+        Target::Tcm => export_tcm(&run, &args.path)?,
+        Target::Run => run.save(&args.path)?,
     }
     console.note(format!(
         "wrote {} to {}",
@@ -56,11 +61,17 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
         .filter(|test| test.derived_from.is_none())
         .count()
         - judged;
-    if others > 0 && args.to != Format::Run {
+    if others > 0 && args.to != Target::Run {
         console.note(format!(
             "left out {} that neither passed nor failed",
             counted(others, "test")
         ));
+    }
+    if args.format == Format::Json {
+        console.print_raw(coverage::exported_json(
+            &args.path.to_string_lossy(),
+            judged,
+        ))?;
     }
     Ok(Status::Done)
 }

@@ -106,6 +106,17 @@ fn current_run(
     };
     let fingerprint = project.fingerprint()?;
     let Some(why) = why_stale(&run, &origin, &fingerprint, view) else {
+        if origin
+            .arguments
+            .iter()
+            .filter(|word| chooses_tests(word))
+            .any(|word| !making.words().contains(word))
+        {
+            console.note(format!(
+                "this is the stored result of: localize run {}",
+                origin.arguments.join(" ")
+            ));
+        }
         return Ok(run);
     };
     console.note(

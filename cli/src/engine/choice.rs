@@ -15,10 +15,10 @@ use mergelens_harness::{Call, CallKind, Ignored, Project, Selection, TestFilter}
 #[derive(Parser, Clone, Debug, Default)]
 pub(crate) struct Choice {
     /// Run only the tests whose name holds this text
-    #[arg(value_name = "TESTNAME")]
+    #[arg(value_name = "TESTNAME", help_heading = "Choosing tests")]
     filter: Option<String>,
     /// For the test harness: names, --skip, --exact, --ignored, --include-ignored, --test-threads. With --inputs, for the program
-    #[arg(last = true, value_name = "ARGS")]
+    #[arg(last = true, value_name = "ARGS", help_heading = "Choosing tests")]
     harness: Vec<String>,
     #[command(flatten)]
     pub(crate) cargo: CargoFlags,

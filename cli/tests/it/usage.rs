@@ -52,3 +52,23 @@ fn bash_completes_commands_and_flags() {
         Ran::of(&mut folder.command("bash", &["-c", &line, program, typed])).prints(whole);
     }
 }
+
+#[test]
+fn flags_may_come_before_a_command_of_mutate() {
+    let folder = Folder::project("pub fn list(a: u8) -> u8 { a + 1 }");
+    for line in ["-q list", "--re list list", "list --re list"] {
+        let words: Vec<_> = line.split(' ').collect();
+        folder.mutate(&words).exits(0).prints("replace + with -");
+    }
+}
+
+#[test]
+fn a_stored_run_with_other_flags_is_named() {
+    let folder = Folder::project("#[test] fn a() {} #[test] fn b() {}");
+    folder.localize(&["run", "--lib", "a"]).exits(0);
+    let exported = folder
+        .localize(&["export", "--to=tcm", "run.tcm", "--format=json"])
+        .exits(0)
+        .complains("the stored result of: localize run --lib a");
+    assert_eq!(exported.json()["tests"], 1);
+}

@@ -65,3 +65,8 @@ fn decision(covered: &DecisionCoverage) -> Value {
         "missing": Value::from_iter(missing),
     })
 }
+
+/// That a spectrum of so many passing and failing `tests` was written to `path`.
+pub fn exported_json(path: &str, tests: usize) -> String {
+    crate::json::document(&serde_json::json!({"path": path, "tests": tests}))
+}

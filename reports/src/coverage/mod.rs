@@ -9,7 +9,7 @@ mod tests;
 
 pub use crate::page::coverage_html as html;
 pub use cobertura::cobertura;
-pub use json::{covering_json, json};
+pub use json::{covering_json, exported_json, json};
 pub use lcov::lcov;
 pub use table::{covering_text, text};
 

@@ -11,7 +11,7 @@ use crate::exit::Status;
 use crate::flags::Printing;
 use crate::settings;
 use crate::start::Program;
-use clap::CommandFactory;
+use clap::{CommandFactory, Parser};
 pub(super) use run::RunArgs;
 use std::ffi::OsString;
 
@@ -83,6 +83,20 @@ enum Command {
 impl Program for Mutate {
     fn printing(&self) -> &Printing {
         &self.printing
+    }
+
+    /// After a flag, clap would take the `list` of `mutate -q list` for the name of a test.
+    fn arranged(mut arguments: Vec<OsString>) -> Vec<OsString> {
+        let program = Self::command();
+        let flags = arguments.iter().take_while(|word| *word != "--").count();
+        let is_command = |&at: &usize| {
+            program.find_subcommand(&arguments[at]).is_some()
+                && Self::try_parse_from(&arguments[..at]).is_ok_and(|it| it.command.is_none())
+        };
+        if let Some(at) = (1..flags).find(is_command) {
+            arguments[1..=at].rotate_right(1);
+        }
+        arguments
     }
 
     fn with_settings(self, arguments: &[OsString]) -> anyhow::Result<Self> {
