@@ -69,13 +69,15 @@ impl Impact<'_> {
     }
 
     pub(crate) fn as_fix(&self) -> Option<Fix> {
-        (self.fixed > 0 && self.fixed == self.failing && self.broken == 0 && !self.is_unchecked())
-            .then(|| Fix {
-                edit: self.trial.edit.clone(),
-                fixed: self.fixed,
-                passing_tried: self.passing_tried,
-                passing_reach: self.trial.passing_reach,
-            })
+        // A constant in place of a whole body tells which function is wrong, but nobody would apply it.
+        let is_stub = self.trial.edit.operator == "function-value";
+        let is_harmless = self.broken == 0 && !self.is_unchecked();
+        (self.fixed > 0 && self.fixed == self.failing && is_harmless && !is_stub).then(|| Fix {
+            edit: self.trial.edit.clone(),
+            fixed: self.fixed,
+            passing_tried: self.passing_tried,
+            passing_reach: self.trial.passing_reach,
+        })
     }
 }
 

@@ -115,3 +115,12 @@ fn fixes_come_by_their_lines_score_and_then_smallest_first() {
     let order: Vec<_> = fixes.iter().map(|fix| &fix.edit.replacement).collect();
     assert_eq!(order, ["len > 2", "==", "+ 1 ", "true", "y"]);
 }
+
+#[test]
+fn a_stub_for_a_whole_body_is_evidence_but_no_fix() {
+    let mut run = gathered("!a11 p11");
+    mutant(&mut run, 2, "F=", 1);
+    run.evidence.mutants[0].edit.operator = "function-value".to_owned();
+    let group = ranked(&run, Method::Combined);
+    assert_eq!((&*ranks(&group), group.fixes.len()), ("1=2 2=1", 0));
+}
