@@ -115,6 +115,7 @@ fn an_item_takes_one_separator_with_it() {
         &[&["f(a, b), ", ", c;", "d"], &["a, ", ", b"]],
     );
     check(Items, "[a,\nb,]", &[&["[a,\nb,]"], &["a,\n", ",\nb,"]]);
+    check(JsonMembers, "1", &[]);
     check(Items, ", a", &[&[", a"]]);
     check(
         Items,
@@ -224,6 +225,14 @@ fn rust_nodes() {
             &[&[&format!("{item}\n"), "mod m;"], inside],
         );
     }
+    check(
+        RustNodes,
+        "mod m {use a;} mod n {use b;}",
+        &[
+            &["mod m {use a;} ", "mod n {use b;}"],
+            &["use a;", "use b;"],
+        ],
+    );
     check(RustNodes, "fn (", &[]);
 }
 

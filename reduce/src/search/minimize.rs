@@ -39,7 +39,8 @@ pub fn minimize<J: Judge<Selection>>(
                     },
                     &space,
                 )?
-                .kept;
+                .kept()
+                .clone();
         }
         if smaller == kept {
             return Ok(kept);

@@ -115,6 +115,67 @@ fn isolation_splits_finer_while_tries_are_unresolved() {
     }
 }
 
+/// The numbers of parts that a search went through.
+fn granularities<F>(judge: Recorder<F>) -> Vec<usize> {
+    let steps = judge.steps.into_inner().unwrap();
+    let parts = |step: &Told| {
+        step.summary
+            .split_once(" of ")?
+            .1
+            .split(' ')
+            .next()?
+            .parse()
+            .ok()
+    };
+    let mut parts: Vec<_> = steps.iter().filter_map(parts).collect();
+    parts.dedup();
+    parts
+}
+
+#[test]
+fn the_number_of_parts_doubles_and_starts_again_after_a_failing_part() {
+    let input = "abcdefghijklmnop";
+    let judge = Recorder::new(1, |text| match text {
+        "" => Outcome::Pass,
+        _ if text == input || text == "efgh" => Outcome::Fail,
+        _ => Outcome::Unresolved,
+    });
+    let Ok(_) = isolate(Vec::new(), input.into(), Format::Plain, By::Chars, &judge);
+    // The closer pair is then searched afresh.
+    assert_eq!(granularities(judge), [2, 4, 2, 4, 2, 4]);
+
+    let judge = Recorder::new(1, |text| fails_if(text == input || text == "efgh"));
+    let mut options = options("input", input, By::Chars);
+    options.algorithm = Algorithm::Ddmin;
+    judge.shrink(input, &options);
+    assert_eq!(granularities(judge), [2, 4, 2, 4]);
+    assert_eq!(
+        granularities(shrinking(Algorithm::Ddmin, 1, input, input)),
+        [2, 4, 8, 16]
+    );
+
+    let judge = Recorder::new(1, |_| Outcome::Unresolved);
+    let Ok(_) = isolate(Vec::new(), input.into(), Format::Plain, By::Chars, &judge);
+    assert_eq!(granularities(judge), [2, 4, 8, 16]);
+}
+
+#[test]
+fn ddmin_by_lines_deletes_no_pairs() {
+    let input = "{\nx\n}\n";
+    let judge = Recorder::new(1, |text| fails_if(text == input));
+    let mut options = options("input", input, By::Lines);
+    options.algorithm = Algorithm::Ddmin;
+    judge.shrink(input, &options);
+    assert!(
+        judge
+            .steps
+            .into_inner()
+            .unwrap()
+            .iter()
+            .all(|step| step.unit == "lines")
+    );
+}
+
 /// The first candidate that each job but the first was given.
 fn first_ahead<F>(judge: Recorder<F>) -> Vec<String> {
     let runs = judge.runs.into_inner().unwrap();
