@@ -192,7 +192,9 @@ mod tests {
     #[test]
     fn other_texts_are_refused() {
         let error = |text: &str| text.parse::<Baseline>().unwrap_err();
-        assert_eq!(error("{}"), BaselineError::NotABaseline);
+        for text in ["{}", "mergelens-baseline 1"] {
+            assert_eq!(error(text), BaselineError::NotABaseline);
+        }
         assert_eq!(
             error("mergelens-baseline 2"),
             BaselineError::Version("2".into())
@@ -228,5 +230,50 @@ mod tests {
             );
         }
         assert_eq!((comparison.worse, comparison.better), (5, 1));
+    }
+
+    #[test]
+    fn only_a_generated_success_goes_unlisted() {
+        let generated = CaseName::Generated("1.0".parse().unwrap());
+        assert!(!Baseline::lists(&generated, Verdict::Success));
+        assert!(Baseline::lists(&generated, Asymmetric.verdict()));
+        assert!(Baseline::lists(
+            &CaseName::Replayed("c:p".into()),
+            Verdict::Success
+        ));
+    }
+
+    #[test]
+    fn a_comparison_counts_every_change_and_lists_the_gravest_hundred() {
+        let baseline: Baseline = "mergelens-baseline 1\ncases  normal   seed 1\nwrong-merge 1.0"
+            .parse()
+            .unwrap();
+        assert_eq!(baseline.scope(), "normal seed 1");
+        let mut comparison = Comparison::default();
+        baseline.compare(
+            &CaseName::Generated("1.0".parse().unwrap()),
+            Verdict::Success,
+            &mut comparison,
+        );
+        for case in 0..103 {
+            let reason = if case < 102 { WrongMerge } else { Error };
+            baseline.compare(
+                &CaseName::Replayed(format!("c:{case}").into()),
+                reason.verdict(),
+                &mut comparison,
+            );
+        }
+        assert_eq!(
+            (
+                comparison.better,
+                comparison.worse,
+                comparison.changes.len()
+            ),
+            (1, 103, 100)
+        );
+        assert_eq!(
+            comparison.changes.first().unwrap().name.to_string(),
+            "c:102"
+        );
     }
 }

@@ -189,3 +189,88 @@ fn cut(ascii: String, width: usize) -> String {
         &ascii[ascii.len() - (width - 3 - head)..]
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each word is a column: its base, ours and theirs as a letter or `-`, then `!` if it is open.
+    fn diagram(columns: &str) -> Diagram {
+        let lines: Vec<_> = (0..=u8::MAX).map(|letter| [letter, b'\n']).collect();
+        let column = |word: &str| Column {
+            cells: std::array::from_fn(|file| {
+                let letter = word.as_bytes()[file];
+                (letter != b'-').then_some(&lines[usize::from(letter)][..])
+            }),
+            open: word.ends_with('!'),
+        };
+        Diagram::new(
+            &Vec::from_iter(columns.split_whitespace().map(column)),
+            &Triple::default(),
+        )
+    }
+
+    /// `expected` has the top row.
+    #[track_caller]
+    fn check(columns: &str, expected: &str) {
+        let types: Vec<_> = diagram(columns)
+            .columns
+            .into_iter()
+            .map(|[top, ..]| top)
+            .collect();
+        assert_eq!(types.join(", "), expected);
+    }
+
+    #[test]
+    fn more_than_three_equal_columns_are_one() {
+        check("aaa aaa aaa -b- -b- -b- -b- -b-!", "S, S, S, IA- x4, IA-");
+    }
+
+    #[test]
+    fn a_long_diagram_keeps_the_ends_of_each_run_and_then_its_start() {
+        let stable = |pairs| "aaa bbb ".repeat(pairs);
+        check(&stable(12), &["S"; 24].join(", "));
+        check(
+            &(stable(12) + "-a- -b- -c- a-- b-- c-- d--"),
+            "S, 22 more, S, IA-, IA-, IA-, DG-, 2 more, DG-",
+        );
+        check(&"aaa -b- ".repeat(15), &("S, IA-, ".repeat(12) + "6 more"));
+        assert_eq!(
+            diagram(&stable(13)).columns[1],
+            ["24 more", "...", "...", "...", "..."]
+        );
+    }
+
+    #[test]
+    fn rows_wrap_between_columns() {
+        let diagram = diagram("aaa abc a-b");
+        let whole = [
+            "He:  [   S,  CGX, CBXDAX]",
+            "A:   [   a,    b,   null]",
+            "O:   [   a,    a,      a]",
+            "B:   [   a,    c,      b]",
+            "O'e: [   a, ????,   ????]",
+        ];
+        assert_eq!(diagram.rows('e', 25), whole);
+        let wrapped = diagram.rows('e', 24);
+        assert_eq!(wrapped[4..7], ["O'e: [   a, ????,", "", "He:   CBXDAX]"]);
+    }
+
+    #[test]
+    fn a_cell_shows_what_is_invisible_and_is_quoted_where_unclear() {
+        let spell =
+            |base: &str, line: &[u8]| Speller::new(&Triple::from([base, "", ""])).cell(line, 14);
+        for (line, expected) in [
+            (&b"it's\"\n"[..], "it's\""),
+            (b"\xc3\xa9\xff\r\n", r"\u{e9}\xff\r"),
+            (b"a", r#""a (no \n)""#),
+            (b"a,b\n", r#""a,b""#),
+            (b"null\n", r#""null""#),
+            (b"\n", r#""""#),
+            (b"abcdefghijklm\n", "abcd...ijklm"),
+        ] {
+            assert_eq!(spell("x\n", line), expected);
+        }
+        assert_eq!([spell("x", b"a\n"), spell("x", b"a")], [r"a\n", "a"]);
+    }
+}

@@ -250,4 +250,75 @@ mod tests {
             assert_eq!(spellings.len(), 9, "{}", kind.name);
         }
     }
+
+    /// Base, ours and theirs of a list, with `|` between them.
+    fn files(kind: &str, list: u32) -> Vec<u8> {
+        let kind = KINDS.iter().find(|known| known.name == kind).unwrap();
+        kind.triple(&Layout::generate(list, 0).0)
+            .files()
+            .join(&b'|')
+    }
+
+    #[track_caller]
+    fn check(kind: &str, list: u32, expected: impl AsRef<[u8]>) {
+        assert_eq!(
+            files(kind, list).escape_ascii().to_string(),
+            expected.as_ref().escape_ascii().to_string()
+        );
+    }
+
+    /// One, two and three columns in which every line differs.
+    const ONE: u32 = 13;
+    const TWO: u32 = 195;
+    const THREE: u32 = 2743;
+
+    #[test]
+    fn some_kinds_edit_whole_files() {
+        check("no-newline", ONE, "1000|1001|1002");
+        check("no-newline-ours", ONE, "1000\n|1001|1002\n");
+        check("crlf-no-newline", ONE, "1000|1001|1002");
+        check(
+            "crlf-ours",
+            TWO,
+            "1000\n1001\n|1002\r\n1003\r\n|1004\n1005\n",
+        );
+        check("empty-theirs", ONE, "1000\n|1001\n|");
+        check("bom", 1, "|\u{feff}1000\n|");
+    }
+
+    #[test]
+    fn other_kinds_spell_each_line() {
+        check("crlf", ONE, "1000\r\n|1001\r\n|1002\r\n");
+        check("mixed-ends", ONE, "1000\n|1000\r\n|1001\n");
+        check("blank", TWO, "\n \n|\t\n  \n|\t \n \t\n");
+        check("spacing", ONE, "word\n| word\n|word\t\n");
+        check("not-utf8", ONE, b"caf\xe1\n|caf\xe2\n|caf\xe3\n");
+        check("separators", ONE, "é\r1000\n|é\u{2028}1001\n|é\u{c}1002\n");
+        check(
+            "markers",
+            ONE,
+            "<<<<<<< 1000\n|======= 1001\n|>>>>>>> 1002\n",
+        );
+        check(
+            "real-markers",
+            ONE,
+            "=======\n|<<<<<<< ours\n|>>>>>>> theirs\n",
+        );
+        assert!(files("real-markers", THREE).ends_with(b"|========\n=========\n==========\n"));
+        check(
+            "braces",
+            ONE,
+            ["}\n", " }\n", "  }\n"]
+                .map(|line| line.repeat(4))
+                .join("|"),
+        );
+        check("long-run", ONE, "}\n".repeat(200) + "|1001\n|1002\n");
+        let [long, longer] = [4_200, 70_000].map(|length| "x".repeat(length));
+        check(
+            "long-lines",
+            ONE,
+            format!("{long}1000\n|{longer}1001\n|{long}1002\n"),
+        );
+        assert!(files("long-files", 1).ends_with(b"1000.148\n1000.149\n|"));
+    }
 }

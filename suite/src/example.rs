@@ -308,3 +308,50 @@ fn unmatched(left: &[&[u8]], right: &[&[u8]]) -> [Vec<usize>; 2] {
     lacking.extend(j..right.len());
     [extra, lacking]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_broken_at_the_last_space_that_fits() {
+        let x = |count| "x".repeat(count);
+        assert_eq!(wrapped(&x(76)), [x(76)]);
+        assert_eq!(wrapped(&x(160)), [x(76), x(76), x(8)]);
+        assert_eq!(
+            wrapped(&format!("a {} b", x(74))),
+            [format!("a {}", x(74)), "b".to_owned()]
+        );
+        assert_eq!(
+            wrapped(&format!(" {}", x(80))),
+            [format!(" {}", x(75)), x(5)]
+        );
+    }
+
+    /// Each letter is a line.
+    #[track_caller]
+    fn check(left: &str, right: &str, expected: [&[usize]; 2]) {
+        let [left, right] = [left, right].map(|text| Vec::from_iter(text.as_bytes().chunks(1)));
+        assert_eq!(unmatched(&left, &right), expected);
+    }
+
+    #[test]
+    fn unmatched_lines_are_those_outside_a_longest_matching() {
+        check("ssxyabzss", "ssabwwss", [&[2, 3, 6], &[4, 5]]);
+        check("sssabz", "sssxyabw", [&[5], &[3, 4, 7]]);
+        check("sabcdx", "scdeaby", [&[1, 2, 5], &[3, 4, 5, 6]]);
+        check("ab", "ba", [&[0], &[1]]);
+    }
+
+    #[test]
+    fn only_a_long_stretch_of_differences_goes_uncompared() {
+        let same = "s".repeat(2_001);
+        check(
+            &format!("{same}xay"),
+            &format!("{same}zaw"),
+            [&[2_001, 2_003]; 2],
+        );
+        let all = Vec::from_iter(0..2_003);
+        check(&format!("x{same}y"), &format!("z{same}w"), [&all; 2]);
+    }
+}

@@ -233,3 +233,32 @@ impl Places {
             .is_some_and(|&place| place < (line, range.end))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lost_or_invented_line_is_refuted_by_its_counts_alone() {
+        // How often the one line is in base, ours, theirs, and the result's two sides.
+        for (counts, is_possible) in [
+            ([3, 3, 3, 3, 3], true),
+            ([0, 1, 3, 4, 4], true),
+            ([0, 1, 3, 5, 4], false),
+            ([0, 3, 3, 3, 7], false),
+            ([3, 4, 3, 1, 9], false),
+            ([3, 4, 3, 1, 3], true),
+            ([3, 3, 4, 3, 1], true),
+            ([3, 4, 1, 0, 3], false),
+            ([3, 1, 4, 3, 0], false),
+            ([3, 5, 5, 3, 3], false),
+            ([3, 5, 4, 3, 3], true),
+        ] {
+            assert_eq!(
+                conserves_lines(&counts.map(|count| vec![0; count]), 1),
+                is_possible,
+                "{counts:?}"
+            );
+        }
+    }
+}

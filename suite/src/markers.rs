@@ -323,4 +323,49 @@ mod tests {
         );
         check(files, "<<<<<<<\n=======\n", Err(Unreadable::Unclosed(0)));
     }
+
+    #[test]
+    fn a_blocks_markers_have_one_length_of_seven_or_more() {
+        let files = ["o\n", "a\n", "b\n"];
+        let block = |[open, base, middle, close]: [usize; 4]| {
+            format!(
+                "{}\na\n{}\no\n{}\nb\n{}\n",
+                "<".repeat(open),
+                "|".repeat(base),
+                "=".repeat(middle),
+                ">".repeat(close)
+            )
+        };
+        for (lengths, expected) in [
+            ([9, 9, 9, 9], Ok(["a\n", "b\n"])),
+            ([6, 6, 6, 6], Err(Unreadable::NoBlock)),
+            ([7, 8, 7, 7], Err(Unreadable::Stray(2))),
+            ([7, 7, 8, 7], Err(Unreadable::Stray(4))),
+            ([7, 7, 7, 8], Err(Unreadable::Stray(6))),
+        ] {
+            check(files, &block(lengths), expected);
+        }
+        check(
+            files,
+            &(block([7; 4]) + "<<<<<<<\n=======\n"),
+            Err(Unreadable::Unclosed(7)),
+        );
+    }
+
+    #[test]
+    fn a_line_that_only_looks_glued_is_content() {
+        let text = "a=======\n<<<<<<<\na\n=======\nb\n>>>>>>>\n";
+        check(
+            ["a=======\n", "a", "b\n"],
+            text,
+            Ok(["a=======\na", "a=======\nb\n"]),
+        );
+    }
+
+    #[test]
+    fn a_clean_text_never_has_content_taken_for_markers() {
+        let triple = Triple::from(["=======\n", "", ""]);
+        let reading = Reading::new(&triple, b"<<<<<<<\n=======\n>>>>>>>\n", false);
+        assert_eq!(reading.err(), Some(Unreadable::Stray(2)));
+    }
 }

@@ -223,4 +223,21 @@ mod tests {
             Output::Conflicts(text)
         );
     }
+
+    #[test]
+    fn an_expectation_has_both_sides() {
+        for (theirs, conflicted, merged) in
+            [("s\no\n", false, "s\na\n"), ("s\nb\n", true, "s\nb\n")]
+        {
+            let expected = Merged {
+                conflicted,
+                ours: "s\na\n".into(),
+                theirs: merged.into(),
+            };
+            assert_eq!(
+                expectation(&Triple::from(["s\no\n", "s\na\n", theirs])),
+                Some(expected)
+            );
+        }
+    }
 }

@@ -276,3 +276,17 @@ fn renamed(triple: Triple) -> Triple {
     }
     Triple::from(files)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_numbers_of_four_digits_are_renamed() {
+        let triple = Triple::from(["1007.12\n", "abcd1003 1007\n", "12345 1003"]);
+        assert_eq!(
+            renamed(triple),
+            Triple::from(["1000.12\n", "abcd1001 1000\n", "12345 1001"])
+        );
+    }
+}

@@ -88,4 +88,31 @@ mod tests {
         let [low, high] = tally.failure_interval().unwrap();
         assert_eq!(format!("{low:.4} {high:.4}"), "0.0552 0.1744");
     }
+
+    #[test]
+    fn cases_are_counted_by_part_and_verdict() {
+        let mut tally = Tally::default();
+        let failed = Reason::Error.verdict();
+        for (id, verdict) in [
+            ("crlf.0.0", failed),
+            ("2786.5", failed),
+            ("2786.5", Verdict::Success),
+            ("0.0", failed),
+        ] {
+            tally.add(&CaseName::Generated(id.parse().unwrap()), verdict);
+        }
+        assert_eq!(
+            tally.parts(),
+            [Part::Copies(0), Part::Copies(1), Part::Kind("crlf")]
+        );
+        let failures = |part| tally.count(part, Verdict::is_fail);
+        assert_eq!(
+            (
+                tally.cases(),
+                failures(None),
+                failures(Some(Part::Copies(1)))
+            ),
+            (4, 3, 1)
+        );
+    }
 }

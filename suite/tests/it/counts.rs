@@ -104,7 +104,8 @@ fn a_sample_is_the_first_cases_drawn() {
 fn a_sample_as_large_as_its_suite_is_the_suite() {
     for suite in [Suite::Normal, Suite::Edges] {
         let size = Plan::new(suite).case_count();
-        assert_eq!(Plan::sample(suite, size + 1, 0).case_count(), size);
+        let plan = Plan::sample(suite, size, 0);
+        assert_eq!((plan.case_count(), plan.is_sample()), (size, false));
     }
 }
 
@@ -142,4 +143,57 @@ fn ids_read_back_and_bad_ones_say_why() {
         let error = text.parse::<CaseId>().unwrap_err().to_string();
         assert!(error.contains(why), "{text}: {error}");
     }
+}
+
+#[test]
+fn a_case_knows_its_smallest_suite() {
+    for (id, name) in [
+        ("2786.5", "normal"),
+        ("57.0", "extended"),
+        ("crlf.28.0", "edges"),
+    ] {
+        let suite = id.parse::<CaseId>().unwrap().suite();
+        assert_eq!(
+            (suite.to_string(), name.parse().ok()),
+            (name.to_owned(), Some(suite))
+        );
+    }
+    assert!("Normal".parse::<Suite>().is_err());
+}
+
+/// The values come from SplitMix64 in Python.
+#[test]
+fn a_lot_is_the_same_on_every_machine() {
+    let generated = |id: &str| CaseName::Generated(id.parse().unwrap());
+    let names = [
+        generated("2786.5"),
+        generated("crlf.28.3"),
+        CaseName::Replayed("c:p".into()),
+    ];
+    assert_eq!(
+        names.map(|name| name.lot(7)),
+        [
+            0xaa6e_65d0_dd4a_27a4,
+            0x498_b3f3_dee0_6517,
+            0x4e4b_4bc5_e59a_eaa8
+        ]
+    );
+}
+
+#[test]
+fn a_plan_knows_what_it_is_and_gives_short_triples_first() {
+    let plan = Plan::sample(Suite::Edges, 60, 0);
+    assert_eq!((plan.suite(), plan.is_sample()), (Suite::Edges, true));
+    assert!(!Plan::new(Suite::Edges).is_sample());
+    assert!(
+        plan.jobs()
+            .is_sorted_by_key(|job| job.triple().files().concat().len())
+    );
+    let plan = Plan::sample(Suite::Normal, 60, 0);
+    assert!(
+        plan.jobs()
+            .is_sorted_by_key(|job| job.triple().line_count())
+    );
+    assert_eq!(plan.jobs().map(|job| job.case_count()).sum::<usize>(), 60);
+    assert_eq!(plan.shard(3, 3).case_count(), 0);
 }

@@ -84,3 +84,48 @@ fn a_replayed_merge_is_wrong_only_if_no_alignment_gives_it() {
         Verdict::Fail(Reason::WrongMerge)
     );
 }
+
+#[test]
+fn a_mirror_counts_only_where_both_results_can_be_judged() {
+    let job = Job::single("real-markers.13.0".parse().unwrap());
+    let block = |ours: &str, theirs: &str| {
+        Output::from(Err(format!("<<<<<<<<\n{ours}========\n{theirs}>>>>>>>>\n")))
+    };
+    let (ours, theirs) = ("<<<<<<< ours\n", ">>>>>>> theirs\n");
+    let right = block(ours, theirs);
+    for (output, mirrored, expected) in [
+        (&right, block(theirs, ours), "success"),
+        (&right, block(theirs, ""), "inconclusive (asymmetric)"),
+        (&right, block("", ours), "inconclusive (asymmetric)"),
+        (&right, Output::TooLarge, "inconclusive (too-large)"),
+        (&Ok("").into(), Output::TooLarge, "fail (wrong-merge)"),
+        (
+            &Err("<<<<<<<\n=======\n=======\n>>>>>>>\n").into(),
+            Output::TooLarge,
+            "inconclusive (ambiguous-markers)",
+        ),
+    ] {
+        assert_eq!(
+            job.judge_mirrored(output, &mirrored)[0].1.to_string(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn conflicts_in_a_replayed_merge_are_inconclusive() {
+    let case = Case::replayed(Triple::from(["o\n", "a\n", "b\n"]), b"a\n");
+    assert_eq!(
+        case.judge(&oracle(case.triple())),
+        Verdict::Inconclusive(Reason::Conflicted)
+    );
+}
+
+#[test]
+fn a_triple_is_strings_only_if_it_is_utf8() {
+    assert_eq!(
+        Triple::from(["o", "a", "b"]).to_strs(),
+        Some(["o", "a", "b"])
+    );
+    assert_eq!(crate::case("not-utf8.1.0").triple().to_strs(), None);
+}

@@ -2,12 +2,14 @@
 
 mod counts;
 mod edges;
+mod examples;
 mod shrinking;
+mod triage;
 mod vectors;
 
 use std::collections::BTreeMap;
 
-use mergelens_suite::{Output, Plan, Triple};
+use mergelens_suite::{Case, Output, Plan, Triple};
 
 /// The number of cases for each reason, and under `success`.
 fn tally(plan: &Plan, merger: impl Fn(&Triple) -> Output) -> BTreeMap<&'static str, usize> {
@@ -19,4 +21,12 @@ fn tally(plan: &Plan, merger: impl Fn(&Triple) -> Output) -> BTreeMap<&'static s
         }
     }
     counts
+}
+
+fn case(id: &str) -> Case {
+    Case::new(id.parse().unwrap())
+}
+
+fn ours_wins(triple: &Triple) -> Output {
+    Output::Clean(triple.ours.clone())
 }

@@ -1,12 +1,10 @@
-//! Shrinking, and the examples that come of it.
+//! Shrinking a failing case.
 
 use std::collections::HashSet;
 
-use mergelens_suite::{Case, Example, Output, Plan, Shrunk, Suite, Triple, oracle, shrink};
+use mergelens_suite::{Case, Output, Plan, Shrunk, Signature, Suite, Triple, oracle, shrink};
 
-fn case(id: &str) -> Case {
-    Case::new(id.parse().unwrap())
-}
+use crate::{case, ours_wins};
 
 fn shrunk(case: &Case, merger: impl Fn(&Triple) -> Output) -> Shrunk {
     let mut calls = Vec::new();
@@ -24,10 +22,6 @@ fn shrunk(case: &Case, merger: impl Fn(&Triple) -> Output) -> Shrunk {
     );
     assert_eq!(calls.iter().collect::<HashSet<_>>().len(), calls.len());
     shrunk
-}
-
-fn ours_wins(triple: &Triple) -> Output {
-    Output::Clean(triple.ours.clone())
 }
 
 #[test]
@@ -107,83 +101,71 @@ fn the_first_error_of_the_merger_ends_it() {
     assert_eq!((result.err(), calls), (Some("interrupted"), 1));
 }
 
-#[test]
-fn an_explainable_result_is_drawn_beside_the_expected_one() {
-    let output = Output::from(Err("1000\n1002\n1001\n<<<<<<<\n1001\n=======\n>>>>>>>\n"));
-    let expected = "\
-expected                         actual
-He:  [   S,  IG-,    S,  IA-]    Ha:  [   S,  IG-,    S,  IA-]
-A:   [1000, 1002, 1001, 1001]    A:   [1000, 1002, 1001, 1001]
-O:   [1000, null, 1001, null]    O:   [1000, null, 1001, null]
-B:   [1000, 1002, 1001, null]    B:   [1000, 1002, 1001, null]
-O'e: [1000, 1002, 1001, 1001]    O'a: [1000, 1002, 1001, ????]
-";
-    assert_eq!(Example::new(&case("2786.5"), &output).to_string(), expected);
-}
-
-#[test]
-fn a_wrong_merge_has_its_wrong_lines_marked() {
-    let output = Output::from(Ok("1000\n1000\n\x1b[2J\n1001\n1001\n"));
-    let expected = "\
-expected                         actual
-He:  [   S,  IG-,    S,  IA-]      1000
-A:   [1000, 1002, 1001, 1001]    ! 1000
-O:   [1000, null, 1001, null]    ! \\u{1b}[2J
-B:   [1000, 1002, 1001, null]      1001
-O'e: [1000, 1002, 1001, 1001]      1001
-                                 missing: 1002
-";
-    assert_eq!(Example::new(&case("2786.5"), &output).to_string(), expected);
-}
-
-#[test]
-fn every_example_fits_the_screen() {
-    let large =
-        ["long-files.5.0", "long-run.5.0", "long-lines.2561.0"].map(|id| id.parse().unwrap());
-    let sample = Plan::sample(Suite::Edges, 100, 3);
-    let small = sample
-        .cases()
-        .filter(|id| id.kind().is_some_and(|kind| !kind.starts_with("long")));
-    for id in small.chain(large) {
-        let case = Case::new(id);
-        for output in [
-            oracle(case.triple()),
-            Output::Clean([&case.triple().ours[..], b"stray"].concat()),
-        ] {
-            let text = Example::new(&case, &output).to_string();
-            assert!(
-                text.lines().all(|row| row.len() <= 76 && row.is_ascii()),
-                "{id}\n{text}"
-            );
-            assert!(text.lines().count() < 100, "{id}\n{text}");
-        }
+fn crash() -> Output {
+    Output::Crash {
+        signature: "signal 11".into(),
+        message: String::new(),
     }
 }
 
 #[test]
-fn a_long_real_file_is_shown_as_text_around_its_first_difference() {
-    let file = |middle: &str| {
-        (0..50)
-            .map(|line| format!("{line}\n"))
-            .collect::<String>()
-            .replace("\n30\n", middle)
-    };
-    let triple = Triple::from([file("\n30\n"), file("\nours\n"), file("\n30\n")]);
-    let case = Case::replayed(triple, file("\ncommitted\n").as_bytes());
-    let text = Example::new(&case, &ours_wins(case.triple())).to_string();
-    for part in [
-        "O:   50 lines",
-        "! ours",
-        "(lines 28 to 47 of 50)",
-        "missing: committed",
+fn a_signature_has_the_reason_and_for_an_error_its_kind() {
+    let case = case("4.0");
+    for (output, expected) in [
+        (Ok("1001\n").into(), None),
+        (Ok("1000\n").into(), Some("wrong-merge")),
+        (
+            Err("1001\n").into(),
+            Some("error (reported conflicts, but has no markers)"),
+        ),
+        (crash(), Some("error (signal 11)")),
     ] {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
+        let signature = Signature::of(case.triple(), &output, case.judge(&output));
+        assert_eq!(signature.map(|it| it.to_string()).as_deref(), expected);
     }
 }
 
+/// Shrinks a real merge, on which the merger crashes while `crashes` holds.
+fn replayed(files: [&str; 3], crashes: impl Fn([&str; 3]) -> bool) -> Shrunk {
+    let merger = |triple: &Triple| match crashes(triple.to_strs().unwrap()) {
+        true => crash(),
+        false => Output::TooLarge,
+    };
+    shrunk(&Case::replayed(Triple::from(files), b""), merger)
+}
+
 #[test]
-fn a_diagram_has_the_fewest_columns() {
-    let case = Case::replayed(Triple::from(["s\nx\n", "s\ns\n", "s\ny\n"]), b"");
-    let text = Example::new(&case, &oracle(case.triple())).to_string();
-    assert!(text.contains("Ha:  [   S,  IA-, CBXDAX]"), "{text}");
+fn a_line_goes_from_all_files_at_once_where_none_can_lose_it_alone() {
+    let small = replayed(["x\n2024\nx\nx\n"; 3], |[base, ours, theirs]| {
+        base == ours && base == theirs && base.contains("2024\nx")
+    });
+    assert_eq!(*small.case.triple(), Triple::from(["2024\nx\n"; 3]));
+}
+
+#[test]
+fn copies_of_one_line_go_together() {
+    let small = replayed(["a\nx\nx\nx\nb\n", "", "x\n"], |[base, _, theirs]| {
+        base.contains('a') && base.matches('x').count() == 3 * theirs.matches('x').count()
+    });
+    assert_eq!(*small.case.triple(), Triple::from(["a\n", "", ""]));
+}
+
+#[test]
+fn the_merger_runs_at_most_six_hundred_times() {
+    let file: String = (0..200).map(|line| format!("{line}\n")).collect();
+    let small = replayed([&file, "", ""], |[base, ..]| base == file);
+    assert_eq!(small.tries.len(), 600);
+}
+
+#[test]
+fn a_case_that_loses_no_line_keeps_its_expectation() {
+    let case = Case::replayed(Triple::from(["", "a\n", ""]), b"by hand\n");
+    let small = shrunk(&case, |triple| {
+        if triple.ours.is_empty() {
+            oracle(triple)
+        } else {
+            crash()
+        }
+    });
+    assert_eq!(small.case.expected(), case.expected());
 }
