@@ -18,6 +18,7 @@ use mergelens_instrument::{Mutation, Source};
 
 /// One small edit that the tests ought to notice.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Mutant {
     /// Hex digits that stay the same when other functions change.
     pub id: String,

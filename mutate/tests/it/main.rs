@@ -3,3 +3,5 @@
 mod operators;
 mod rewriting;
 mod rig;
+mod slips;
+mod statements;

@@ -3,7 +3,7 @@
 use mergelens_instrument::Source;
 use mergelens_mutate::{Mutant, Operators, find_mutants};
 
-fn mutants(operators: &str, text: &str) -> Vec<Mutant> {
+pub(crate) fn mutants(operators: &str, text: &str) -> Vec<Mutant> {
     find_mutants(
         &Source::parse(text).unwrap(),
         "lib.rs",
@@ -28,6 +28,14 @@ fn check(operators: &str, text: &str, expected: &[&str]) {
         })
         .collect();
     assert_eq!(names, expected);
+}
+
+/// Compares the edits of a file, which are written `old → new` with `; ` between them.
+#[track_caller]
+pub(crate) fn check_edits(operators: &str, text: &str, expected: &str) {
+    let edit = |mutant: &Mutant| format!("{} → {}", mutant.original, mutant.mutation.replacement);
+    let edits: Vec<_> = mutants(operators, text).iter().map(edit).collect();
+    assert_eq!(edits.join("; "), expected, "{text}");
 }
 
 #[test]
@@ -93,6 +101,40 @@ fn function_values_follow_the_return_type() {
             &["::std::iter::empty()", "::std::iter::once(())"],
         ),
         ("impl Display", &[]),
+        ("impl Stream<Item = u8>", &[]),
+        ("impl Iterator<Other = u8>", &[]),
+        ("!", &[]),
+        ("f32", &["0.0", "1.0", "-1.0"]),
+        ("&str", &["\"\"", "\"xyzzy\""]),
+        ("String", &["String::new()", "\"xyzzy\".into()"]),
+        ("&T", &["Box::leak(Box::new(Default::default()))"]),
+        (
+            "&mut str",
+            &[
+                "Box::leak(Box::new(\"\"))",
+                "Box::leak(Box::new(\"xyzzy\"))",
+            ],
+        ),
+        (
+            "NonZeroI8",
+            &["1.try_into().unwrap()", "(-1).try_into().unwrap()"],
+        ),
+        (
+            "NonZero<i8>",
+            &["1.try_into().unwrap()", "(-1).try_into().unwrap()"],
+        ),
+        ("NonZero<u8>", &["1.try_into().unwrap()"]),
+        ("HttpResponse", &["HttpResponse::Ok().finish()"]),
+        ("Vec<()>", &["vec![]", "vec![()]"]),
+        (
+            "Cow<'a, ()>",
+            &["Cow::Borrowed(())", "Cow::Owned(().to_owned())"],
+        ),
+        (
+            "HashSet<()>",
+            &["HashSet::new()", "HashSet::from_iter([()])"],
+        ),
+        ("HashMap<'a, K, V>", &["Default::default()"]),
     ] {
         let found = mutants("function-value", &format!("fn f() -> {ty} {{ g() }}"));
         assert_eq!(
@@ -103,6 +145,20 @@ fn function_values_follow_the_return_type() {
             expected
         );
     }
+    for (name, ty) in [
+        ("W", "W<()>"),
+        ("Box", "Box<'a, ()>"),
+        ("HashSet", "HashSet<'a, ()>"),
+    ] {
+        let guesses = ["new()", "from_iter([()])", "new(())", "from(())"]
+            .map(|call| format!("g() → {name}::{call}"));
+        check_edits(
+            "function-value",
+            &format!("fn f() -> {ty} {{ g() }}"),
+            &guesses.join("; "),
+        );
+    }
+    check_edits("function-value", "fn f() { g(); h() }", "g(); h() → ()");
     check(
         "function-value",
         "fn f() -> bool { true }",
@@ -239,9 +295,11 @@ fn sets_parse_and_print() {
         ("basic, default", "default"),
         ("integer,basic", "basic,integer"),
         ("range,unary", "unary,range"),
+        ("unary,unary", "unary"),
     ] {
         assert_eq!(given.parse::<Operators>().unwrap().to_string(), printed);
     }
+    assert_eq!(Operators::default().to_string(), "default");
     let error = "basic,relatoinal"
         .parse::<Operators>()
         .unwrap_err()
@@ -250,4 +308,144 @@ fn sets_parse_and_print() {
         error.contains("\"relatoinal\"") && error.contains("relational, logical"),
         "{error}"
     );
+}
+
+#[test]
+fn each_binary_operator_has_its_replacements() {
+    let table = "== !=, != ==, < == > <=, > == < >=, <= >, >= <, && ||, || &&, + - *, - + /, * + /, \
+        / % *, % / +, += -= *=, -= += /=, *= += /=, /= %= *=, %= /= +=, << >>, >> <<, & | ^, | & ^, \
+        ^ | &, <<= >>=, >>= <<=, &= |=, |= &=, ^= |= &=";
+    for row in table.split(", ") {
+        let (old, new) = row.split_once(' ').unwrap();
+        let expected: Vec<_> = new.split(' ').map(|new| format!("{old} → {new}")).collect();
+        check_edits(
+            "relational,logical,arithmetic,bitwise",
+            &format!("fn f() {{ a {old} b }}"),
+            &expected.join("; "),
+        );
+    }
+}
+
+#[test]
+fn an_edit_does_not_run_into_its_neighbours() {
+    check_edits("arithmetic", "fn f() { a-*b }", "- → + ; - → / ");
+    check_edits("unary", "fn f() { return!a; *b; c&!&d }", "! →  ; ! →  ");
+    check_edits(
+        "match-guard",
+        "fn f() { match x { _ if(a) => {} } }",
+        "(a) →  true; (a) →  false",
+    );
+}
+
+#[test]
+fn arms_and_fields_go_only_where_something_takes_their_place() {
+    check_edits(
+        "match-arm,struct-field",
+        "fn f() { match x { A => P { a }, B => 2 } }",
+        "",
+    );
+    check_edits(
+        "match-arm,match-guard,struct-field,unary",
+        "fn f() { match x { #[mutants::skip] A if g => !a, #[cold] B => 2, _ => P { #[mutants::skip] a: !a, b, ..p } } }",
+        "#[cold] B => 2, → ; b, → ",
+    );
+}
+
+#[test]
+fn every_kind_of_item_is_searched_unless_it_is_marked() {
+    for (before, item, after, function) in [
+        ("", "const A: i8 = -a;", "", "outer::A"),
+        ("", "static A: i8 = -a;", "", "outer::A"),
+        ("", "enum E { A = -a }", "", "outer"),
+        ("", "trait T { fn g(); fn f() { -a } }", "", "outer::T::f"),
+        ("trait T {", "fn f() { -a }", "}", "outer::T::f"),
+        ("impl T {", "fn f() { -a }", "}", "outer::T::f"),
+        ("impl T {", "const A: i8 = -a;", "}", "outer::T::A"),
+        ("fn g() {", "fn f() { -a }", "}", "outer::g::f"),
+        ("fn f() {", "let b = -a;", "}", "outer::f"),
+        ("fn f() { match x {", "_ => -a", "} }", "outer::f"),
+    ] {
+        let found = mutants("unary", &format!("{before}{item}{after}"));
+        assert_eq!(
+            Vec::from_iter(found.iter().map(|mutant| &mutant.function)),
+            [function]
+        );
+        for marker in ["#[mutants::skip]", "\n/* mutate:skip */\n// Why.\n"] {
+            check_edits("unary", &format!("{before}{marker}{item}{after}"), "");
+        }
+    }
+}
+
+#[test]
+fn a_marker_reaches_no_further_than_it_says() {
+    check_edits("unary", "#![mutants::skip]\nfn f() { -a }", "");
+    check_edits("unary", "// mutate: skipped\nfn f() { -a }", "- → ");
+    check_edits(
+        "unary",
+        "// mutate: skip\nfn f() { -a }\n// Other.\nfn g() { !a }",
+        "! → ",
+    );
+    check_edits("unary", "fn f() { g(#[mutants::skip] -a, !b) }", "! → ");
+    check_edits(
+        "unary,function-value",
+        "fn f() {\n-a // mutate: skip\n}",
+        "-a → ()",
+    );
+    check_edits(
+        "unary,macro-arguments",
+        "fn f() { eprintln!(\"{}\", -a); dbg!(-a); assert!(!a, \"{}\", -b) }",
+        "! → ",
+    );
+    check_edits(
+        "unary,macro-arguments",
+        "const A: bool = matches!(-a, 1);",
+        "",
+    );
+    check_edits(
+        "unary,constructors",
+        "impl Default for T { fn default() { -a } }",
+        "- → ",
+    );
+}
+
+/// The spellings are those that cargo-mutants 27.1 lists.
+#[test]
+fn names_space_their_code_as_cargo_mutants_does() {
+    for (ty, spelt) in [
+        ("Box<dyn Fn(u8) -> u8 + Send>", "Box<dyn Fn(u8)-> u8 +Send>"),
+        ("P<Item = &'a mut [u8; 2]>", "P<Item =&'a mut[u8; 2]>"),
+    ] {
+        let name = mutants("function-value", &format!("fn f() -> {ty} {{ g() }}"))
+            .remove(0)
+            .name;
+        assert!(
+            name.contains(&format!("replace f -> {spelt} with")),
+            "{name}"
+        );
+    }
+    check(
+        "match-arm",
+        "fn f() { match x { | (A) | (B) | m!(a || b => c) => 1, _ => 2 } }",
+        &["delete match arm |(A) |(B) | m!(a || b => c)"],
+    );
+    let long = format!("fn f() {{ g(\n\t{}); }}", "é".repeat(70));
+    check(
+        "statement",
+        &long,
+        &[&format!("delete statement g( {}...", "é".repeat(57))],
+    );
+}
+
+#[test]
+fn an_id_is_the_same_with_and_without_the_mutants_in_macros() {
+    let last = |operators| {
+        mutants(operators, "fn f() { vec![-a]; -a; -a; -a }")
+            .into_iter()
+            .rev()
+            .take(3)
+            .map(|mutant| mutant.id)
+    };
+    let ids: Vec<_> = last("unary").collect();
+    assert!(last("unary,macro-arguments").eq(ids.clone()));
+    assert!(ids[0] != ids[1] && ids[1] != ids[2] && ids[0] != ids[2]);
 }
