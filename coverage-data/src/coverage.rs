@@ -68,6 +68,7 @@ impl std::iter::Sum for Share {
 
 /// What the tests ran of one file.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct FileCoverage<'a> {
     /// From the workspace root, with `/`.
     pub path: &'a str,
@@ -81,6 +82,7 @@ pub struct FileCoverage<'a> {
 
 /// What the tests ran of one line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct LineCoverage {
     /// From 1.
     pub line: u32,
@@ -92,6 +94,7 @@ pub struct LineCoverage {
 
 /// Whether the tests entered one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FunctionCoverage<'a> {
     /// Its path.
     pub name: &'a str,
@@ -103,6 +106,7 @@ pub struct FunctionCoverage<'a> {
 
 /// Which ways the tests went through one decision.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DecisionCoverage<'a> {
     /// The decision.
     pub decision: &'a Decision,

@@ -125,6 +125,7 @@ mod tests {
             ("src/main.c:main:7", "src/main.c:7", "main"),
             ("C:\\app\\main.c:7", "C:/app/main.c:7", ""),
             ("l23", "", ""),
+            ("a/b#c.py:7", "a/b#c.py:7", ""),
         ] {
             let element = element(name);
             assert_eq!(element.name.as_deref(), Some(name));

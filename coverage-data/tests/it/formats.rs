@@ -3,9 +3,9 @@
 use mergelens_coverage_data::*;
 use tempfile::TempDir;
 
-type Files<'a> = &'a [(&'a str, &'a str)];
+pub(crate) type Files<'a> = &'a [(&'a str, &'a str)];
 
-const GZOLTAR: Files = &[
+pub(crate) const GZOLTAR: Files = &[
     ("matrix.txt", "1 0 1 +\n0 1 1 -\n"),
     (
         "spectra.csv",
@@ -16,16 +16,16 @@ const GZOLTAR: Files = &[
         "name,outcome,runtime,stacktrace\nt[1, 2],PASS,5,\nu,FAIL,6,got 1, not 2\n",
     ),
 ];
-const DEFECTS4J: Files = &[
+pub(crate) const DEFECTS4J: Files = &[
     ("matrix", "1 0 +\n0  1\t-"),
     ("spectra", "p.A#1,0.5\np.A#1\n"),
 ];
-const TCM: Files = &[(
+pub(crate) const TCM: Files = &[(
     "a.tcm",
     "#metadata\nx\n\n#tests\nt one PASSED\nu ERROR no such file\n\n#uuts\nl1 | 0 | 1\nl2\n\n\
      #groups\n0 1\n\n#matrix\n0 3 1 0\n1 1\n",
 )];
-const JUNIT: (&str, &str) = (
+pub(crate) const JUNIT: (&str, &str) = (
     "junit.xml",
     r#"<testsuites><testsuite>
     <testcase classname="tests.a" name="t[1.5/2]"/>
@@ -34,7 +34,7 @@ const JUNIT: (&str, &str) = (
     <testcase classname="tests.a" name="s"><skipped/></testcase>
     </testsuite></testsuites>"#,
 );
-const COVERAGE_PY: Files = &[
+pub(crate) const COVERAGE_PY: Files = &[
     JUNIT,
     (
         "coverage.json",
@@ -45,7 +45,7 @@ const COVERAGE_PY: Files = &[
         "functions": {"f": {"executed_lines": [2], "missing_lines": [3]}}}}}"#,
     ),
 ];
-const LCOV: Files = &[
+pub(crate) const LCOV: Files = &[
     JUNIT,
     (
         "tests.info",
@@ -60,7 +60,7 @@ const PYTHON_RUN: [&str; 4] = [
     "tests.a.s Ignored : ",
 ];
 
-fn saved(files: Files, spell: impl Fn(&str) -> Vec<u8>) -> TempDir {
+pub(crate) fn saved(files: Files, spell: impl Fn(&str) -> Vec<u8>) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         std::fs::write(folder.path().join(name), spell(text)).unwrap();
@@ -68,11 +68,11 @@ fn saved(files: Files, spell: impl Fn(&str) -> Vec<u8>) -> TempDir {
     folder
 }
 
-fn read(files: Files) -> Result<Run, ImportError> {
+pub(crate) fn read(files: Files) -> Result<Run, ImportError> {
     import(saved(files, |text| text.into()).path(), None)
 }
 
-fn described(run: &Run) -> Vec<String> {
+pub(crate) fn described(run: &Run) -> Vec<String> {
     let name = |id: ElementId| {
         let element = &run.elements[id.index()];
         (element.name.clone()).unwrap_or_else(|| element.place.as_ref().unwrap().to_string())
@@ -184,125 +184,6 @@ fn a_test_that_passed_and_failed_is_flaky() {
 }
 
 #[test]
-fn faults_are_named_with_file_line_and_cause() {
-    for (files, old, new, expected) in [
-        (
-            GZOLTAR,
-            "0 1 1 -",
-            "0 1 -",
-            "matrix.txt:2: the row has 2 columns",
-        ),
-        (
-            GZOLTAR,
-            "0 1 1 -",
-            "0 x 1 -",
-            "matrix.txt:2: expected 0 or 1 in column 2, found `x`",
-        ),
-        (
-            GZOLTAR,
-            "0 1 1 -",
-            "0 1 1",
-            "matrix.txt:2: expected `+` or `-`",
-        ),
-        (
-            GZOLTAR,
-            "0 1 1 -\n",
-            "",
-            "tests.csv:3: there are more tests than the 1 rows",
-        ),
-        (
-            GZOLTAR,
-            "FAIL",
-            "PASS",
-            "tests.csv:3: the outcome of u differs",
-        ),
-        (GZOLTAR, "FAIL", "?", "tests.csv:3: expected `name,PASS`"),
-        (TCM, "\n", "\r", "a.tcm:1: the lines end in CR alone"),
-        (TCM, "ERROR", "GOOD", "a.tcm:6: expected a name and PASSED"),
-        (
-            TCM,
-            "\n1 1",
-            "\n2 1",
-            "a.tcm:17: expected an element's index, below 2",
-        ),
-        (
-            TCM,
-            "\n1 1",
-            "\n1",
-            "a.tcm:17: the row ends with the index 1",
-        ),
-        (
-            TCM,
-            "\n1 1",
-            "",
-            "a.tcm:16: #tests has 2 tests, but #matrix has 1",
-        ),
-        (
-            LCOV,
-            "DA:3,0",
-            "DA:3",
-            "tests.info:6: expected `DA:line,hits`",
-        ),
-        (
-            LCOV,
-            "-\nend_of_record",
-            "-",
-            "tests.info:13: the file ends before",
-        ),
-        (
-            LCOV,
-            "TN:B.u",
-            "TN:u",
-            "`u` could be `tests.a.B.u` or `tests.a.u`",
-        ),
-        (LCOV, "TN:", "TN:other", "none of its tests"),
-        (
-            LCOV,
-            "</testsuites>",
-            "",
-            "junit.xml:6: the file ends inside",
-        ),
-        (LCOV, "</failure>", "", "junit.xml:3: "),
-        (
-            COVERAGE_PY,
-            "[1, 10, 2]",
-            "7",
-            "coverage.json:2: invalid type",
-        ),
-        (COVERAGE_PY, "\"contexts\"", "\"other\"", "--show-contexts"),
-    ] {
-        let folder = saved(files, |text| text.replace(old, new).into());
-        let error = import(folder.path(), None).unwrap_err().to_string();
-        assert!(error.contains(expected), "{error}");
-    }
-    assert!(matches!(
-        read(&LCOV[1..]),
-        Err(ImportError::NeedsResults(_))
-    ));
-    assert!(
-        read(&GZOLTAR[..1])
-            .unwrap_err()
-            .to_string()
-            .contains("no `spectra` file")
-    );
-}
-
-#[test]
-fn no_cut_makes_a_reader_panic() {
-    for files in [GZOLTAR, DEFECTS4J, TCM, COVERAGE_PY, LCOV] {
-        let folder = saved(files, |text| text.into());
-        for (name, text) in files {
-            for end in 0..=text.len() {
-                std::fs::write(folder.path().join(name), &text[..end]).unwrap();
-                if let Err(error) = import(folder.path(), None) {
-                    assert!(error.to_string().contains(folder.path().to_str().unwrap()));
-                }
-            }
-        }
-    }
-}
-
-#[test]
 fn an_export_keeps_what_the_ranking_depends_on() {
     let mut run = Run {
         elements: [1, 1, 1, 2]
@@ -343,4 +224,93 @@ fn an_export_keeps_what_the_ranking_depends_on() {
     }
     run.save(folder.path()).unwrap();
     assert_eq!(import(folder.path(), None).unwrap().tests, run.tests);
+}
+
+#[test]
+fn an_lcov_line_lies_in_the_innermost_function_around_it() {
+    let data = "DA:1,1\nDA:2,1\nDA:4,1\nDA:6,1\nDA:9,1\nend_of_record\n";
+    for (declared, expected) in [
+        (
+            "FN:2,8,outer\nFN:3,5,inner\n",
+            ["", "outer", "inner", "outer", ""],
+        ),
+        (
+            "FNL:0,2,8\nFNA:0,1,f<a,b>\n",
+            ["", "f<a,b>", "f<a,b>", "f<a,b>", ""],
+        ),
+        ("FN:2,f(a,b)\nFN:6,7\n", ["", "f(a,b)", "f(a,b)", "7", "7"]),
+    ] {
+        // A later record says nothing new about lines that are known.
+        let text =
+            format!("# Made by a tool.\nTN:s\nSF:m.c\n{declared}{data}SF:m.c\nFN:1,late\n{data}");
+        let run = read(&[JUNIT, ("a.info", &text)]).unwrap();
+        let functions: Vec<_> = run
+            .elements
+            .iter()
+            .map(|it| it.function.clone().unwrap_or_default())
+            .collect();
+        assert_eq!(functions, expected);
+    }
+}
+
+#[test]
+fn lcov_keeps_files_apart_and_rows_of_any_length() {
+    let lines: String = (1..=4097).map(|line| format!("DA:{line},1\n")).collect();
+    let text = format!("TN:s\nSF:b.c\n{lines}end_of_record\nSF:a\\a.c\nDA:1,1\nend_of_record\n");
+    let run = read(&[JUNIT, ("a.info", &text)]).unwrap();
+    assert_eq!(run.elements[0].name.as_deref(), Some("a/a.c:1"));
+    assert_eq!(run.spectrum.elements(run.tests[3].row).count(), 4098);
+}
+
+#[test]
+fn line_zero_of_an_empty_python_module_is_no_element() {
+    let json = COVERAGE_PY[1]
+        .1
+        .replace("[1, 10, 2]", "[0, 1, 10, 2]")
+        .replace(r#"{"files""#, r#"{"meta": {"a": 1}, "files""#);
+    assert_eq!(read(&[JUNIT, ("a.json", &json)]).unwrap().elements.len(), 4);
+}
+
+#[test]
+fn an_export_is_spelt_as_documented() {
+    let mut run = read(&[(
+        "a",
+        "#tests\nt, u PASSED\nv FAILED no\n#uuts\nl\nm\nn\n#matrix\n0 1 2 1\n1 1\n",
+    )])
+    .unwrap();
+    let element = Element {
+        function: Some("m::f".into()),
+        ..Element::at("a.rs", 8)
+    };
+    run.elements[..2].fill(element);
+    let folder = tempfile::tempdir().unwrap();
+    export_gzoltar(&run, folder.path()).unwrap();
+    export_tcm(&run, &folder.path().join("tcm")).unwrap();
+    let names = "rust-src$a.rs#m.f():8\nrust-src$a.rs#m.f(2):8\nn\n";
+    for (file, expected) in [
+        ("matrix.txt", "1 0 1 +\n0 1 0 -\n"),
+        ("spectra.csv", &format!("name\n{names}")),
+        (
+            "tests.csv",
+            "name,outcome,runtime,stacktrace\nt; u,PASS,0,\nv,FAIL,0,no\n",
+        ),
+        (
+            "tcm",
+            &format!("#tests\nt,_u PASSED\nv FAILED no\n\n#uuts\n{names}\n#matrix\n0 1 2 1\n1 1\n"),
+        ),
+    ] {
+        assert_eq!(
+            std::fs::read_to_string(folder.path().join(file)).unwrap(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_shrunk_input_cannot_come_from_a_test_that_is_not_there() {
+    for (origin, expected) in [(1, Some(TestId(1))), (2, None)] {
+        let remark = format!(r#"mergelens:{{"derived_from":{origin}}}"#);
+        let run = read(&[("a", &TCM[0].1.replace("no such file", &remark))]).unwrap();
+        assert_eq!(run.tests[1].derived_from, expected);
+    }
 }

@@ -1,4 +1,8 @@
 //! The crate through its public interface.
 
+mod coverage;
+mod detection;
 mod formats;
+mod junit;
+mod malformed;
 mod stored;
