@@ -220,7 +220,9 @@ fn packages(metadata: &Metadata, selection: &Selection) -> Result<Vec<Package>, 
                 .iter()
                 .any(|spec| is_named(spec, &member.name))
         } else if selection.packages.is_empty() {
-            metadata.workspace_default_members.contains(&member.id)
+            // Cargo has named them since 1.71.
+            metadata.workspace_default_members.is_missing()
+                || metadata.workspace_default_members.contains(&member.id)
         } else {
             selection
                 .packages

@@ -10,6 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
@@ -42,6 +43,8 @@ pub struct Workshop {
     /// Tests that run side by side hold this for reading; one that runs alone, for writing.
     mirror: RwLock<Mirror>,
     fingerprint: String,
+    /// Whether a test has failed beside others and passed alone.
+    pub(crate) tests_collide: AtomicBool,
     /// By package.
     pub(crate) plain_macros: OnceLock<Vec<Vec<String>>>,
     /// The tests' temporary files.
@@ -74,6 +77,7 @@ impl Workshop {
             scratch: scratch(&folder)?,
             fingerprint: mirror.fingerprint(),
             mirror: RwLock::new(mirror),
+            tests_collide: AtomicBool::new(false),
             plain_macros: OnceLock::new(),
             project,
             folder,
@@ -114,6 +118,11 @@ impl Workshop {
     /// A hash of the project's files, as they were copied.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
+    }
+
+    /// From now on, in any build, a test that fails beside others is run again alone.
+    pub fn expect_collisions(&self) {
+        self.tests_collide.store(true, Relaxed);
     }
 
     /// Takes the copy's place out of the paths in a message, so that they name the user's files.

@@ -19,7 +19,15 @@ pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
     })?;
     // Only the default folder is ours alone; one given with --out may hold other things.
     let results = Storing::default().folder(&project);
-    if results.exists() {
+    // The target directory can be any folder, in which that name may be taken.
+    if ["Cargo.toml", ".git"]
+        .iter()
+        .any(|mark| results.join(mark).exists())
+    {
+        console.warn(format!(
+            "{results} holds a project, and so is left as it is"
+        ));
+    } else if results.exists() {
         std::fs::remove_dir_all(&results).with_context(|| format!("cannot remove {results}"))?;
     }
     console.note(format!(

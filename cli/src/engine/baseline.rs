@@ -1,7 +1,7 @@
 //! Builds the project and runs every test once with no switch on.
 
 use super::self_check::{self, Exclusion};
-use super::{Bench, Code, Engine, Job, Ran, unless_interrupted};
+use super::{Bench, Code, Engine, Job, Ran, flakiness, unless_interrupted};
 use crate::flags::Shard;
 use mergelens_coverage_data::{ElementId, Failure, Outcome, RowId, Spectrum};
 use mergelens_harness::process::interrupted;
@@ -209,50 +209,9 @@ impl<'e, C: Columns> Baseline<'e, C> {
             unfaithful: Vec::new(),
         };
         if engine.tests.are_the_projects() {
-            unless_interrupted(baseline.find_flaky(engine, &shy))?;
+            unless_interrupted(flakiness::sort_out(engine, &mut baseline, shy))?;
         }
         Ok(baseline)
-    }
-
-    /// Runs each failure again, alone. So too, twice, the `shy` tests, which passed only at a second try.
-    fn find_flaky(&mut self, engine: &Engine, shy: &[usize]) -> anyhow::Result<()> {
-        let failures = self
-            .records
-            .iter()
-            .filter(|(_, record)| record.outcome == Outcome::Failed && !record.hung);
-        let doubtful: Vec<usize> = failures
-            .map(|(test, _)| test)
-            .chain(shy)
-            .chain(shy)
-            .copied()
-            .collect();
-        let mut runner = self.bench.runner(Trial {
-            alone: true,
-            ..Trial::default()
-        })?;
-        for test in doubtful {
-            let again = runner.run_one(test.into())?;
-            let record = self
-                .records
-                .get_mut(&test)
-                .expect("only tests that ran are run again");
-            if again.outcome != record.outcome {
-                record.outcome = Outcome::Flaky;
-                record.failure = record.failure.take().or(again.failure);
-            }
-        }
-        let steady: Vec<_> = shy
-            .iter()
-            .copied()
-            .filter(|test| self.records[test].outcome == Outcome::Passed)
-            .collect();
-        if !steady.is_empty() {
-            engine.console.warn(format!(
-                "these failed beside other tests, and count as passed since alone they pass: {}",
-                some_of(&self.names(&steady))
-            ));
-        }
-        Ok(())
     }
 
     pub(crate) fn names(&self, tests: &[usize]) -> Vec<String> {

@@ -68,9 +68,15 @@ pub(super) struct TargetFlags {
     /// All unit and integration tests
     #[arg(long)]
     tests: bool,
+    /// Only this example's tests
+    #[arg(long, value_name = "NAME")]
+    example: Vec<String>,
     /// All examples' tests
     #[arg(long)]
     examples: bool,
+    /// Only this benchmark, as tests
+    #[arg(long, value_name = "NAME")]
+    bench: Vec<String>,
     /// All benchmarks, as tests
     #[arg(long)]
     benches: bool,
@@ -148,6 +154,8 @@ impl TargetFlags {
         [
             valued("bin", &self.bin),
             valued("test", &self.test),
+            valued("example", &self.example),
+            valued("bench", &self.bench),
             switches(on),
         ]
         .concat()

@@ -26,7 +26,7 @@ pub(crate) struct Choice {
     targets: TargetFlags,
 
     /// Use the files in this folder as tests: each is given to the program --bin, as {} in ARGS or else on stdin
-    #[arg(long, value_name = "DIR", help_heading = "Choosing tests", conflicts_with_all = ["filter", "suite", "lib", "bins", "test", "tests", "examples", "benches", "all_targets", "doc"])]
+    #[arg(long, value_name = "DIR", help_heading = "Choosing tests", conflicts_with_all = ["filter", "suite", "lib", "bins", "test", "tests", "example", "examples", "bench", "benches", "all_targets", "doc"])]
     inputs: Option<Utf8PathBuf>,
 
     /// Use a generated suite in place of the project's tests
@@ -139,10 +139,15 @@ impl Choice {
             exact,
             ignored,
         };
+        let mut target_flags = self.targets.words();
+        // As in cargo, a name before `--` leaves out the doctests.
+        if self.filter.is_some() && target_flags.is_empty() {
+            target_flags.push("--tests".to_owned());
+        }
         Ok(Project::find(
             folder,
             Selection {
-                target_flags: self.targets.words(),
+                target_flags,
                 filter,
                 ..self.cargo.selection()
             },

@@ -11,6 +11,7 @@ mod cargo_tests;
 mod choice;
 mod elements;
 mod evidence;
+mod flakiness;
 pub(crate) mod generated;
 mod history;
 mod inputs;

@@ -105,3 +105,131 @@ fn a_module_that_a_test_names_by_its_path_has_our_edits() {
         .json()["summary"];
     assert_eq!([&summary["total"], &summary["caught"]], [4, 4]);
 }
+
+#[test]
+fn the_users_library_and_folders_are_not_written_to_and_litter_kills_no_mutant() {
+    let project = Folder::new();
+    let test = r#"use std::{fs, path::Path, process::Command};
+        #[test] fn program() {
+            let ran = Command::new("target/debug/app").output().unwrap();
+            assert_eq!(ran.stdout, b"7");
+        }
+        #[test] fn litters() {
+            fs::write(concat!(env!("ROOT"), "/built"), "").unwrap();
+            fs::write(std::env::var("ROOT").unwrap() + "/ran", "").unwrap();
+            for folder in [env!("CARGO_TARGET_TMPDIR"), "target"] {
+                fs::create_dir(Path::new(folder).join("once")).unwrap();
+            }
+            sample::unchecked();
+        }"#;
+    project
+        .write(
+            "Cargo.toml",
+            package("sample", "crate-type = ['cdylib', 'rlib']\ntest = false"),
+        )
+        .write(
+            ".cargo/config.toml",
+            "[env]\nROOT = { value = '', relative = true }",
+        )
+        .write(
+            "src/lib.rs",
+            "#[no_mangle] pub fn seven() -> u8 { 7 } pub fn unchecked() -> u8 { 5 }",
+        )
+        .write(
+            "src/bin/app.rs",
+            r#"fn main() { print!("{}", sample::seven()) }"#,
+        )
+        .write("tests/it.rs", test);
+    Ran::of(&mut project.command(env!("CARGO"), &["build", "--lib"])).exits(0);
+    let users = || {
+        let read = |name| std::fs::read(project.path("target/debug/deps").join(name)).unwrap();
+        (
+            project.files(),
+            ["libsample.so", "libsample.rlib"].map(read),
+        )
+    };
+    let before = users();
+    let flags = ["--operators=basic", "--format=json", "--test=it"];
+    let report = project.mutate(&flags).exits(2).json();
+    for mutant in report["mutants"].as_array().unwrap() {
+        let is_unchecked = mutant["name"].as_str().unwrap().contains("unchecked");
+        assert_eq!(
+            mutant["outcome"],
+            if is_unchecked { "missed" } else { "caught" },
+            "{mutant}"
+        );
+    }
+    assert!(users() == before && !project.path("target/tmp/once").exists());
+}
+
+#[test]
+fn tests_and_build_scripts_see_the_history_and_cannot_change_it() {
+    let git = r#"fn git(line: &str) -> Option<String> {
+        let ran = std::process::Command::new("git").args(line.split(' ')).output().unwrap();
+        ran.status.success().then(|| String::from_utf8(ran.stdout).unwrap())
+    }"#;
+    let script = r#"fn main() {
+        print!("cargo::rustc-env=VERSION={}", git("describe --tags").unwrap());
+        git("branch -f built").unwrap();
+    }"#;
+    let tests = r#"#[test] fn reads() {
+            assert_eq!(env!("VERSION"), "v1");
+            assert_eq!(git("branch --show-current").unwrap(), "side\n");
+            assert_eq!(git("config user.name").unwrap(), "Someone\n");
+            assert_eq!(git("diff --name-only .").unwrap(), "");
+        }
+        fn writes() {
+            git("tag new").unwrap();
+            git("rm -q Cargo.toml").unwrap();
+            git("commit -qm gone").unwrap();
+            git("config user.name Other").unwrap();
+            git("gc -q --prune=now").unwrap();
+            assert!(git("push origin new").is_none());
+        }
+        #[test] fn writes_once() { writes() }
+        #[test] fn writes_again() { writes() }"#;
+    let folder = Folder::new();
+    folder
+        .write("main/crate/Cargo.toml", package("sample", ""))
+        .write("main/crate/build.rs", [git, script].concat())
+        .write("main/crate/src/lib.rs", [git, tests].concat());
+    let origin = format!("remote add origin {}", folder.path("main").display());
+    for line in [
+        "init",
+        "config user.name Someone",
+        "config user.email someone@example.invalid",
+        "config commit.gpgsign false",
+        &origin,
+        "add .",
+        "commit -m first",
+        "tag v1",
+        "worktree add ../side",
+    ] {
+        let words: Vec<_> = ["-C", "main"]
+            .into_iter()
+            .chain(line.splitn(4, ' '))
+            .collect();
+        folder.git(&words).exits(0);
+    }
+    folder.executable("main/.git/hooks/pre-commit", "exit 1");
+    let before = folder.files();
+    // As in a hook.
+    let mut command = folder.command(env!("CARGO_BIN_EXE_localize"), &["run"]);
+    command
+        .current_dir(folder.path("side/crate"))
+        .env("GIT_DIR", folder.path("main/.git/worktrees/side"));
+    Ran::of(&mut command).exits(0).prints("3 passed");
+    assert!(folder.files() == before);
+}
+
+#[test]
+fn what_is_not_ours_is_neither_cleaned_away_nor_killed() {
+    let project = Folder::project("");
+    project.write("mergelens/Cargo.toml", "");
+    let script = r#"sleep 600 >/dev/null 2>&1 & echo $!; CARGO_TARGET_DIR=. exec "$0" clean"#;
+    let ran = Ran::of(&mut project.command("sh", &["-c", script, env!("CARGO_BIN_EXE_localize")]));
+    let ran = ran.exits(0).complains("left as it is");
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", ran.stdout.trim())).unwrap();
+    Ran::of(&mut project.command("sh", &["-c", &format!("kill {}", ran.stdout)])).exits(0);
+    assert!(!stat.contains(") Z") && project.path("mergelens/Cargo.toml").exists());
+}

@@ -2,11 +2,13 @@
 
 mod changes;
 mod data;
+mod faults;
 mod harm;
 mod merge;
 mod mutation;
 mod ranking;
 mod scenario;
+mod setups;
 mod shapes;
 mod shrink;
 mod slice;

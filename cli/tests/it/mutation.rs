@@ -1,8 +1,7 @@
 //! `mutate` on small projects.
 
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, eventually};
 use serde_json::Value;
-use std::time::Duration;
 
 const LIBRARY: &str = r#"pub const LIMIT: u32 = 2 + 3;
 pub fn halvings(mut n: u32) -> u32 {
@@ -127,15 +126,6 @@ fn a_loop_without_end_is_stopped_and_failing_tests_are_refused() {
         .json();
     assert_eq!(outcome(&report, "replace += with *= in count"), "timeout");
     assert_eq!(report["left_out"][0], "red");
-}
-
-/// Waits for something that another process is about to bring about.
-fn eventually<T>(check: impl Fn() -> Option<T>) -> T {
-    let pause = |_| std::thread::sleep(Duration::from_millis(50));
-    (0..6000)
-        .map(pause)
-        .find_map(|()| check())
-        .expect("it never happened")
 }
 
 #[test]

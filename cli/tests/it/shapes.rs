@@ -64,6 +64,7 @@ fn check(name: &str) {
                 .current_dir(folder.path(&shape.dir)),
         );
         assert!(folder.files() == before, "the project's files changed");
+        assert!(!ran.stderr.contains("our edits"), "{}", ran.stderr);
         ran
     };
 
@@ -109,6 +110,6 @@ macro_rules! shapes {
 
 shapes! {
     aborting_test cfg_off cli_child crlf_bom_unicode custom_harness deny_warnings doctest_only edition_2015
-    file_tests generated_code hidden_modules macro_arguments no_std_const outside_member proc_macro
+    file_tests generated_code hidden_modules language macro_arguments no_std_const outside_member proc_macro
     sibling_path_dep standalone_doctests symlinked_source
 }

@@ -1,7 +1,9 @@
 //! A folder of its own for each test, and commands for the real programs that run in it.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 pub(crate) struct Folder(tempfile::TempDir);
 
@@ -59,6 +61,13 @@ impl Folder {
         let path = self.path(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, content).unwrap();
+        self
+    }
+
+    /// Writes a shell script that can be run.
+    pub(crate) fn executable(&self, name: &str, script: &str) -> &Folder {
+        self.write(name, format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
         self
     }
 
@@ -156,4 +165,13 @@ impl Ran {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error} in:\n{}", self.stdout))
     }
+}
+
+/// Waits for something that another process is about to bring about.
+pub(crate) fn eventually<T>(check: impl Fn() -> Option<T>) -> T {
+    let pause = |_| std::thread::sleep(Duration::from_millis(50));
+    (0..6000)
+        .map(pause)
+        .find_map(|()| check())
+        .expect("it never happened")
 }

@@ -1,7 +1,7 @@
 //! One running child: feeds its input and collects its output on the calling thread.
 
 use super::system::{Group, LimitWhen, interrupt_pipe, interrupted};
-use super::{Exit, Finished, Limits, Output, ProcessError};
+use super::{Exit, Finished, Limits, Output, ProcessError, accounts};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use std::io;
@@ -25,6 +25,7 @@ pub(super) struct Child {
     group: Group,
     started: Instant,
     deadline: Option<Instant>,
+    allowed: Duration,
     /// How much further the deadline may still be moved.
     grace: Duration,
     /// The child's wait for a core, as far as it has been made up for.
@@ -88,6 +89,7 @@ impl Child {
             group,
             started,
             deadline: None,
+            allowed: Duration::ZERO,
             grace: Duration::ZERO,
             credited: Duration::ZERO,
             input,
@@ -106,17 +108,19 @@ impl Child {
     /// Starts the clock.
     pub(super) fn allow(&mut self, time: Option<Duration>) {
         self.deadline = time.and_then(|time| Instant::now().checked_add(time));
-        self.grace = time.unwrap_or_default().saturating_mul(MOST_GRACE);
+        self.allowed = time.unwrap_or_default();
+        self.grace = self.allowed.saturating_mul(MOST_GRACE);
     }
 
     /// Moves the deadline by the time that the child was ready to run and had no core, if there was any.
+    /// The waits of its own children go with them, so for those the CPU time still unused stands in.
     fn make_up_for_waiting(&mut self) -> bool {
-        let owed = self
-            .group
-            .time_without_a_core()
-            .saturating_sub(self.credited)
-            .min(self.grace);
-        (self.credited, self.grace) = (self.credited + owed, self.grace - owed);
+        let pid = self.group.pid();
+        let waited = accounts::time_without_a_core(pid).saturating_sub(self.credited);
+        let unused = accounts::cpu_time_if_children_work(pid)
+            .map_or(Duration::ZERO, |used| self.allowed.saturating_sub(used));
+        let owed = waited.max(unused).min(self.grace);
+        (self.credited, self.grace) = (self.credited + waited, self.grace - owed);
         self.deadline = Instant::now().checked_add(owed);
         owed > 10 * TICK
     }

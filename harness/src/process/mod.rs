@@ -12,16 +12,19 @@
 //! # Ok::<(), mergelens_harness::process::ProcessError>(())
 //! ```
 
+mod accounts;
 mod child;
+mod files;
 mod output;
 mod system;
 
 use child::{Child, Event};
+pub(crate) use files::{FileWatcher, shared_memory};
 pub use output::Output;
 use std::process::Command;
 use std::time::Duration;
 use std::{fmt, io};
-pub(crate) use system::{FileWatcher, LimitWhen, shared_memory};
+pub(crate) use system::LimitWhen;
 pub use system::{Supervisor, interrupted, supervise};
 
 /// What a child may use.

@@ -1,9 +1,7 @@
-//! Everything that depends on the operating system: process groups, signals, limits, file events.
-//! Written for Linux.
+//! Process groups, signals and limits. Written for Linux.
 #![allow(unsafe_code, reason = "process control")]
 
-use super::Exit;
-use rustix::fs::inotify;
+use super::{Exit, accounts};
 use rustix::process::{
     self as sys, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions, WaitOptions,
 };
@@ -11,7 +9,6 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
@@ -33,7 +30,10 @@ static SUPERVISION: OnceLock<Supervision> = OnceLock::new();
 
 /// Kills, when dropped, every process that is left of those this program started.
 #[must_use]
-pub struct Supervisor(());
+pub struct Supervisor {
+    /// Children that are not ours: a shell that ran `server & exec localize` left them to us.
+    inherited: Vec<Pid>,
+}
 
 /// Makes sure that no child outlives this program. Call it once, before any thread is started.
 ///
@@ -41,10 +41,13 @@ pub struct Supervisor(());
 /// [`Interrupted`](super::ProcessError::Interrupted); a second signal exits at once. If the program is
 /// killed outright, a small watchdog process kills the children's groups.
 pub fn supervise() -> io::Result<Supervisor> {
+    let inherited = accounts::children(sys::getpid());
     let (groups, lifeline) = start_watchdog()?;
     let interrupted = Arc::new(AtomicBool::new(false));
     let (interrupt_pipe, wake) = io::pipe()?;
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    // Under `nohup` a run goes on when its terminal closes.
+    let hangup = (!accounts::ignores(SIGHUP)).then_some(SIGHUP);
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
         signal_hook::flag::register_conditional_shutdown(signal, 130, Arc::clone(&interrupted))?;
         signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
         signal_hook::low_level::pipe::register(signal, wake.try_clone()?)?;
@@ -65,7 +68,7 @@ pub fn supervise() -> io::Result<Supervisor> {
         groups,
         _lifeline: lifeline,
     });
-    Ok(Supervisor(()))
+    Ok(Supervisor { inherited })
 }
 
 fn start_watchdog() -> io::Result<(&'static [AtomicI32], PipeWriter)> {
@@ -115,20 +118,12 @@ impl Drop for Supervisor {
     fn drop(&mut self) {
         // Killing an orphan hands us its own children, so go on for some generations.
         for _ in 0..16 {
-            let tasks = std::fs::read_dir("/proc/self/task")
-                .into_iter()
-                .flatten()
-                .flatten();
-            let lists: String = tasks
-                .filter_map(|task| std::fs::read_to_string(task.path().join("children")).ok())
-                .collect();
-            if lists.trim().is_empty() {
+            let mut children = accounts::children(sys::getpid());
+            children.retain(|child| !self.inherited.contains(child));
+            if children.is_empty() {
                 return;
             }
-            for child in lists
-                .split_whitespace()
-                .filter_map(|pid| Pid::from_raw(pid.parse().ok()?))
-            {
+            for child in children {
                 if sys::kill_process(child, Signal::KILL).is_ok() {
                     let _ = sys::waitpid(Some(child), WaitOptions::empty());
                 }
@@ -235,21 +230,8 @@ impl Group {
         Ok(self.reaped.is_some() || sys::waitid(WaitId::Pid(self.pid), options)?.is_some())
     }
 
-    /// The longest that any of the child's threads has spent ready to run but not running.
-    pub(super) fn time_without_a_core(&self) -> std::time::Duration {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.pid))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let waited = |thread: std::fs::DirEntry| {
-            std::fs::read_to_string(thread.path().join("schedstat"))
-                .ok()?
-                .split(' ')
-                .nth(1)?
-                .parse()
-                .ok()
-        };
-        std::time::Duration::from_nanos(threads.filter_map(waited).max().unwrap_or(0))
+    pub(super) fn pid(&self) -> Pid {
+        self.pid
     }
 
     /// How much a child that has failed, and is not yet reaped, wrote in all.
@@ -258,12 +240,7 @@ impl Group {
         sys::waitid(WaitId::Pid(self.pid), options)
             .ok()?
             .filter(|status| status.exit_status() != Some(0))?;
-        let counts = std::fs::read_to_string(format!("/proc/{}/io", self.pid)).ok()?;
-        counts
-            .lines()
-            .find_map(|line| line.strip_prefix("wchar: "))?
-            .parse()
-            .ok()
+        accounts::bytes_written(self.pid)
     }
 
     pub(super) fn kill(&mut self) {
@@ -296,38 +273,4 @@ impl Drop for Group {
     fn drop(&mut self) {
         let _ = self.reap();
     }
-}
-
-/// Tells whether anything in a set of folders was written, made or removed.
-pub(crate) struct FileWatcher(OwnedFd);
-
-impl FileWatcher {
-    pub(crate) fn new(folders: impl IntoIterator<Item = PathBuf>) -> io::Result<FileWatcher> {
-        use inotify::{CreateFlags, WatchFlags as On};
-        let fd = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
-        for folder in folders {
-            inotify::add_watch(
-                &fd,
-                folder,
-                On::MODIFY | On::CREATE | On::DELETE | On::MOVE | On::ATTRIB,
-            )?;
-        }
-        Ok(FileWatcher(fd))
-    }
-
-    /// Whether there has been a change since the watcher was made.
-    pub(crate) fn saw_change(&self) -> bool {
-        rustix::io::ioctl_fionread(&self.0) != Ok(0)
-    }
-}
-
-/// A file in memory that other processes can open by the path that comes with it.
-pub(crate) fn shared_memory(length: u64) -> io::Result<(std::fs::File, PathBuf)> {
-    let file = std::fs::File::from(rustix::fs::memfd_create(
-        "mergelens-map",
-        rustix::fs::MemfdFlags::CLOEXEC,
-    )?);
-    file.set_len(length)?;
-    let path = std::fs::canonicalize("/proc/self")?.join(format!("fd/{}", file.as_raw_fd()));
-    Ok((file, path))
 }

@@ -3,10 +3,19 @@
 use crate::Workshop;
 use cargo_metadata::Target;
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+/// How many failures of a test that might share something are confirmed alone before it is believed.
+const PROOFS: u32 = 3;
+/// The C library's functions for ports, locks and folders, which the standard harness itself never links.
+const SHARING: [&str; 8] = [
+    "bind", "connect", "flock", "linkat", "mkdir", "rename", "symlink", "unlink",
+];
 
 /// The kinds of program that hold tests, in the order in which cargo runs them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,6 +88,8 @@ pub struct Test {
     pub(super) way: Way,
     /// Set once it has been seen to disturb other tests, or be disturbed by them.
     pub(super) needs_solitude: AtomicBool,
+    /// How often it has failed in company and then alone too.
+    pub(super) proofs: AtomicU32,
 }
 
 impl Test {
@@ -88,7 +99,25 @@ impl Test {
             ignored,
             way,
             needs_solitude: AtomicBool::new(false),
+            proofs: AtomicU32::new(0),
         }
+    }
+
+    /// Whether it may lose a port or a lock to a neighbour, or to another run of itself, and not say so.
+    pub(super) fn is_unproven(&self) -> bool {
+        let (Way::Libtest(launch) | Way::Whole { launch, .. } | Way::Doctest { launch, .. }) =
+            &self.way
+        else {
+            return false;
+        };
+        if self.proofs.load(Relaxed) >= PROOFS {
+            return false;
+        }
+        let may_share = launch.may_share();
+        if !may_share {
+            self.proofs.store(PROOFS, Relaxed);
+        }
+        may_share
     }
 }
 
@@ -124,6 +153,15 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
+    /// The names that a program imports lie near its start, each ending in a zero.
+    fn may_share(&self) -> bool {
+        let mut start = Vec::new();
+        let _ =
+            File::open(&self.program).and_then(|file| file.take(32 << 10).read_to_end(&mut start));
+        let mut names = start.split(|&byte| byte == 0);
+        names.any(|name| SHARING.iter().any(|known| name.ends_with(known.as_bytes())))
+    }
+
     pub(crate) fn command(&self, workshop: &Workshop) -> Command {
         let mut words = workshop
             .toolchain

@@ -98,10 +98,14 @@ impl<'w> TestPrograms<'w> {
             let mirror = workshop.share_mirror();
             if !mirror.is_disturbed() && mirror.shows(&self.products) {
                 let observation = self.start(test, trial)?;
-                if !observation.doubtful && !mirror.is_disturbed() {
+                let failed = observation.ending == Ending::Failed;
+                let is_doubted =
+                    failed && (workshop.tests_collide.load(Relaxed) || test.is_unproven());
+                if !observation.doubtful && !is_doubted && !mirror.is_disturbed() {
                     return Ok(observation);
                 }
-                failed_in_company = observation.ending == Ending::Failed;
+                // A write to the copy is reason enough for a failure.
+                failed_in_company = failed && !mirror.is_disturbed();
             }
         }
         let mut mirror = workshop.own_mirror()?;
@@ -110,6 +114,11 @@ impl<'w> TestPrograms<'w> {
         if mirror.is_disturbed() {
             test.needs_solitude.store(true, Relaxed);
             mirror.restore()?;
+        }
+        match observation.ending {
+            Ending::Passed if failed_in_company => workshop.expect_collisions(),
+            Ending::Failed if failed_in_company => drop(test.proofs.fetch_add(1, Relaxed)),
+            _ => {}
         }
         Ok(Observation {
             doubtful: failed_in_company && observation.ending == Ending::Passed,
@@ -193,6 +202,9 @@ impl<'w> TestPrograms<'w> {
                 (_, Some(panic)) if matches!(finished.exit, Exit::Code(_)) => panic.to_string(),
                 _ => last_words(&finished),
             });
+            if stderr.contains("memory allocation of ") {
+                observation.message.push_str("\n(--memory sets the limit)");
+            }
             observation.doubtful = match ending {
                 // A tight limit may be passed for want of a free core; the build's own is generous.
                 Ending::TimedOut => trial.time.is_some(),

@@ -1,0 +1,69 @@
+//! What Linux's `/proc` says about a process and its descendants.
+
+use crate::paths;
+use rustix::process::Pid;
+use std::time::Duration;
+
+/// The unit of CPU times in `/proc`.
+const TICK: Duration = Duration::from_millis(10);
+
+/// The text of one file of each of a process's threads.
+fn of_threads(pid: Pid, file: &'static str) -> impl Iterator<Item = String> {
+    paths::entries(format!("/proc/{pid}/task"))
+        .filter_map(move |thread| std::fs::read_to_string(thread.join(file)).ok())
+}
+
+/// The fields of a `stat` file from the state on. The name before them may hold anything.
+fn fields(stat: &str) -> impl Iterator<Item = &str> {
+    stat.rsplit(')').next().unwrap_or(stat).split_whitespace()
+}
+
+pub(super) fn children(pid: Pid) -> Vec<Pid> {
+    let lists: String = of_threads(pid, "children").collect();
+    let numbers = lists.split_whitespace();
+    numbers
+        .filter_map(|number| Pid::from_raw(number.parse().ok()?))
+        .collect()
+}
+
+/// The longest that any of its threads has spent ready to run but not running.
+pub(super) fn time_without_a_core(pid: Pid) -> Duration {
+    let waited = of_threads(pid, "schedstat").filter_map(|it| it.split(' ').nth(1)?.parse().ok());
+    Duration::from_nanos(waited.max().unwrap_or(0))
+}
+
+/// The CPU time of a process and all that it has started, if one of those wants a core now.
+pub(super) fn cpu_time_if_children_work(pid: Pid) -> Option<Duration> {
+    let (mut family, mut next) = (vec![pid], 0);
+    while let Some(&member) = family.get(next) {
+        family.extend(children(member));
+        next += 1;
+    }
+    let mut threads = family[1..].iter().flat_map(|&it| of_threads(it, "stat"));
+    let ticks = |member: &Pid| {
+        let stat = std::fs::read_to_string(format!("/proc/{member}/stat")).unwrap_or_default();
+        // User and system time: its own, and that of the children that it has waited for.
+        let times = fields(&stat).skip(11).take(4);
+        times.filter_map(|it| it.parse::<u32>().ok()).sum::<u32>()
+    };
+    threads
+        .any(|stat| fields(&stat).next() == Some("R"))
+        .then(|| TICK * family.iter().map(ticks).sum())
+}
+
+pub(super) fn bytes_written(pid: Pid) -> Option<u64> {
+    let counts = std::fs::read_to_string(format!("/proc/{pid}/io")).ok()?;
+    let mut lines = counts.lines();
+    lines
+        .find_map(|line| line.strip_prefix("wchar: "))?
+        .parse()
+        .ok()
+}
+
+/// Whether this process was started with `signal` ignored.
+pub(super) fn ignores(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+        .is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+}
