@@ -122,7 +122,14 @@ test("the pages of the suite and of scenarios", async () => {
   await visit(write("suite.html", suite("html")), (page) => see(page, "pre", "expected"));
   await visit(write("scenarios.html", scenarios("html")), (page) => see(page, "h1", "scenarios"));
   run("localize scenario generate --count 3 --out scenarios");
-  await visit(`${folder}/scenarios/index.html`, (page) => page.locator("td a").first().waitFor());
+  await visit(`${folder}/scenarios/index.html`, async (page) => {
+    await page.locator("td a").first().waitFor();
+    await page.fill("[name=push_time]", "35");
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("form button")]);
+    await download.saveAs(`${folder}/scenarios.toml`);
+  });
+  run("localize scenario generate --count 1 --config scenarios.toml --out again");
+  assert.match(fs.readFileSync(`${folder}/again/scenario-0001.acdate`, "utf8"), /pushTime = 35/);
 });
 
 test("Stryker's viewer shows our report", () =>
