@@ -54,6 +54,8 @@ CRATES = {
     "nom": "8.0.0",
     "itertools": "0.14.0",
 }
+# Test files that need a package which was not published with them.
+UNBUILDABLE = {"nom": ["tests/expression_ast.rs"]}
 SCOPE = ["--workspace"]
 SAMPLE = 20
 # A mutant of our own code for deleting files or ending processes could do real harm.
@@ -195,6 +197,8 @@ def fetch(name: str, root: Path) -> None:
         return
     manifest = fetch_crate(name, CRATES[name], root) / "Cargo.toml"
     manifest.write_text(BENCHES.sub("", manifest.read_text()))
+    for test in UNBUILDABLE.get(name, []):
+        (root / test).write_text("")
     timed(["cargo", "fetch"], root)
 
 

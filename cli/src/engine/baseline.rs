@@ -92,7 +92,7 @@ impl<'e, C: Columns> Baseline<'e, C> {
     /// Where our edits make a test fail, takes them out and starts again.
     pub(crate) fn take(
         engine: &'e Engine,
-        recipe: Recipe<'e>,
+        mut recipe: Recipe<'e>,
         mut code: Code<'e>,
         shard: Option<Shard>,
     ) -> anyhow::Result<Self> {
@@ -107,13 +107,27 @@ impl<'e, C: Columns> Baseline<'e, C> {
             let Some(&test) = baseline.unfaithful.first() else {
                 return Ok(baseline);
             };
+            if baseline.records[&test].hung && !recipe.optimize {
+                let name = &baseline.names(&[test])[0];
+                engine.console.note(format!(
+                    "`{name}` is too slow with our edits, so they are built again, optimized"
+                ));
+                recipe.optimize = true;
+                code = recipe.rewrite(engine, &excluded);
+                continue;
+            }
             let culprits = match round < NARROWINGS && !baseline.records[&test].hung {
                 true => self_check::narrow(engine, recipe, &baseline.code, &excluded, test)?,
                 false => Vec::new(),
             };
             if culprits.is_empty() {
                 let names = some_of(&baseline.names(&baseline.unfaithful));
-                engine.console.warn(format!("these pass, but not with our edits in the build, so what they run is unknown: {names}"));
+                let advice = if baseline.records[&test].hung {
+                    "; a longer --timeout may help"
+                } else {
+                    ""
+                };
+                engine.console.warn(format!("these pass, but not with our edits in the build, so what they run is unknown: {names}{advice}"));
                 // Narrowing has built other programs in this build's place.
                 baseline.bench = engine.build(&mut baseline.code, None)?;
                 return Ok(baseline);

@@ -73,7 +73,8 @@ pub(super) fn add<'e>(
         |file: &SourceFile, source: &Source| plan(engine, file, source, focus, &operators);
     let mut code = Recipe {
         flavor: Flavor::Evidence,
-        optimize: engine.tests.are_heavy(),
+        optimize: engine.tests.are_heavy()
+            || (engine.tests.are_the_projects() && draft.baseline.code.is_optimized()),
         planner: &planner,
     }
     .rewrite(engine, &draft.baseline.excluded);

@@ -5,14 +5,19 @@
 
 use crate::error::{Error, Trying};
 use crate::paths;
+use crate::toolchain::Toolchain;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 /// The name of the link by which cargo calls us.
 pub(crate) const NAME: &str = "mergelens-capture";
+/// The same for rustdoc, before Rust 1.89, and the variable that names the real one.
+pub(crate) const RUSTDOC: &str = "mergelens-rustdoc";
+const REAL_RUSTDOC: &str = "MERGELENS_RUSTDOC";
 /// Printed before a capture's number. Rustdoc tells us no test's name, but if we fail, it prints the
 /// name with our output.
 pub(super) const MARK: &str = "mergelens-capture:";
@@ -76,6 +81,14 @@ pub(crate) fn main(folder: &Utf8Path, arguments: Vec<OsString>) -> Result<ExitCo
     Ok(ExitCode::from(u8::from(fail)))
 }
 
+/// Runs rustdoc with its unstable flags allowed. Allowing them to all of cargo would change what the
+/// build scripts of dependencies detect.
+pub(crate) fn rustdoc(arguments: Vec<OsString>) -> Result<ExitCode, Error> {
+    let real = std::env::var_os(REAL_RUSTDOC).unwrap_or_default();
+    let mut command = Command::new(&real);
+    Err(command.args(arguments).env("RUSTC_BOOTSTRAP", "1").exec()).to("run", real)
+}
+
 /// A folder that collects the captures of one run of cargo. The programs in it go when it is dropped.
 pub(crate) struct Captures {
     folder: tempfile::TempDir,
@@ -88,13 +101,33 @@ impl Captures {
     pub(super) fn attach(
         cargo: &mut Command,
         scratch: &std::path::Path,
-        triple: &str,
+        toolchain: &Toolchain,
+        rustdoc_flag: Option<String>,
     ) -> Result<Captures, Error> {
+        let triple = &toolchain.triple;
         let folder = tempfile::tempdir_in(scratch).to("create a folder in", scratch)?;
         let link = Utf8PathBuf::try_from(folder.path().join(NAME))
             .map_err(|error| error.into_io_error())
             .to("use", scratch)?;
         paths::link(super::own_program()?, &link)?;
+        let mut flags = toolchain.rustdoc_flags.clone();
+        flags.extend(rustdoc_flag);
+        // Older cargos tell rustdoc of no runner, and their merged doctests cannot be run singly.
+        // Showing output keeps doctests apart.
+        if toolchain.minor < 89 {
+            let runner = if toolchain.minor < 88 {
+                "runtool"
+            } else {
+                "test-runtool"
+            };
+            flags.extend(["-Zunstable-options", "--test-args=--show-output"].map(String::from));
+            flags.push(format!("--{runner}={link}"));
+            paths::link(super::own_program()?, link.with_file_name(RUSTDOC))?;
+            cargo
+                .env("RUSTDOC", link.with_file_name(RUSTDOC))
+                .env(REAL_RUSTDOC, &toolchain.rustdoc);
+        }
+        cargo.env("CARGO_ENCODED_RUSTDOCFLAGS", flags.join("\x1f"));
         // The variable overrides a runner of the user's in any form, but cargo splits it at spaces.
         if link.as_str().contains(char::is_whitespace) {
             cargo.arg(format!(
@@ -113,7 +146,7 @@ impl Captures {
         let ours = cargo
             .get_envs()
             .map(|(name, _)| name.to_owned())
-            .chain(["RUSTDOC_DOCTEST_BIN_PATH".into()])
+            .chain(["RUSTDOC_DOCTEST_BIN_PATH", "RUSTC_BOOTSTRAP"].map(OsString::from))
             .collect();
         Ok(Captures { folder, ours })
     }

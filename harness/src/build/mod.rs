@@ -134,6 +134,11 @@ impl<'w, T: Send> Rewritten<'w, T> {
         }
     }
 
+    /// Whether the workspace's own crates are optimized whatever the profile.
+    pub fn is_optimized(&self) -> bool {
+        self.optimize
+    }
+
     /// The files that have plans, in the order of their paths.
     pub fn files(&self) -> &[RewrittenFile<T>] {
         &self.files

@@ -133,12 +133,6 @@ impl Site<'_> {
         let mut command = self.cargo("test");
         // Without the standard library's debug information a doctest links faster and is a tenth the size.
         let strip = (!self.config.backtraces).then(|| "-Cstrip=debuginfo".to_owned());
-        let rustdoc_flags: Vec<String> = toolchain
-            .rustdoc_flags
-            .iter()
-            .cloned()
-            .chain(strip)
-            .collect();
         command
             .args(
                 selection
@@ -155,13 +149,9 @@ impl Site<'_> {
             )
             .args(&job.flags)
             .arg("--no-fail-fast")
-            .env("CARGO_ENCODED_RUSTDOCFLAGS", rustdoc_flags.join("\x1f"))
             .env_remove("RUST_TEST_NOCAPTURE");
-        let captures = Captures::attach(
-            &mut command,
-            self.workshop.scratch.path(),
-            &toolchain.triple,
-        )?;
+        let captures =
+            Captures::attach(&mut command, self.workshop.scratch.path(), toolchain, strip)?;
         let report = self.run(command.arg("--").args(&job.harness), progress)?;
         // Cargo says this only if rustdoc or the runner broke down, not for a failing doctest.
         if report.stderr.contains("process didn't exit successfully")

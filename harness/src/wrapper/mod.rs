@@ -151,7 +151,17 @@ pub(crate) fn outer(folder: &Utf8Path, mut arguments: Vec<OsString>) -> Result<E
 
 fn become_program(mut words: impl Iterator<Item = OsString>) -> Result<ExitCode, Error> {
     let program = words.next().unwrap_or_default();
-    Err(Command::new(&program).args(words).exec()).to("run", &program)
+    let mut command = Command::new(&program);
+    // A cache hashes every `CARGO_` variable, and with ours would never know a dependency again.
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text == "CARGO_ENCODED_RUSTDOCFLAGS"
+            || (text.starts_with("CARGO_TARGET_") && text.ends_with("_RUNNER"))
+        {
+            command.env_remove(&name);
+        }
+    }
+    Err(command.args(words).exec()).to("run", &program)
 }
 
 fn compile(invocation: &Invocation, config: &Config, folder: &Utf8Path) -> Result<ExitCode, Error> {
