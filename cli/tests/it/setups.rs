@@ -147,3 +147,26 @@ fn a_module_above_the_workspace_is_listed_as_left_out() {
         "../common.rs"
     );
 }
+
+#[test]
+fn a_program_that_a_test_starts_with_cargo_run_has_our_edits() {
+    let project = Folder::new();
+    let test = r#"#[test] fn t() {
+        let run = |folder| {
+            let mut cargo = std::process::Command::new(env!("CARGO"));
+            cargo.args(["run", "-q"]).current_dir(folder).output().unwrap().stdout
+        };
+        assert_eq!([run("."), run("fixture")], [b"7", b"f"]);
+    }"#;
+    let manifest = "[workspace]\n[package]\nname = 'app'\nedition = '2021'";
+    project
+        .write("Cargo.toml", manifest)
+        .write("src/main.rs", r#"fn main() { print!("{}", 3 + 4) }"#)
+        .write("fixture/Cargo.toml", manifest)
+        .write("fixture/src/main.rs", r#"fn main() { print!("f") }"#)
+        .write("tests/it.rs", test);
+    project.localize(&["run", "--test=it"]).exits(0);
+    project
+        .localize(&["coverage", "--format=lcov"])
+        .prints("DA:1,1");
+}

@@ -53,6 +53,10 @@ impl<'w> Site<'w> {
                 .join(paths::short_hash(toolchain)),
             map_variable: workshop.map_variable(),
             next,
+            members: (project.packages.iter())
+                .map(|package| workshop.mirrored(package.folder()))
+                .collect(),
+            triple: workshop.toolchain.triple.clone(),
             outer: workshop.toolchain.wrapper.clone(),
             prefix: workshop.prefix.clone(),
             path_variables: workshop.toolchain.path_variables.clone(),

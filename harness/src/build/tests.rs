@@ -2,13 +2,14 @@
 
 use super::capture::{Capture, Captured, Captures};
 use super::cargo::Report;
-use super::{Rewritten, Site, doctests};
+use super::{Flavor, Rewritten, Site, doctests};
 use crate::process::{self, Limits};
 use crate::run::{Launch, Way};
-use crate::{Error, Package, TargetKind, Test, TestKey, TestPrograms};
+use crate::{Error, Package, TargetKind, Test, TestKey, TestPrograms, wrapper};
 use camino::Utf8Path;
 use cargo_metadata::{Artifact, Target};
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -193,7 +194,7 @@ impl Site<'_> {
         let launch = Arc::new(Launch {
             program: self.bring_out(built, None)?.into(),
             folder: capture.folder,
-            environment: capture.environment,
+            environment: [capture.environment, self.for_nested_cargo()].concat(),
         });
 
         let filter = &project.selection.filter;
@@ -218,6 +219,23 @@ impl Site<'_> {
             ))
         };
         Ok(names.iter().filter_map(test).collect())
+    }
+
+    /// A test that runs `cargo run` must get the program with our edits. The plain build does without
+    /// these variables, so that it shows a test which they disturb.
+    fn for_nested_cargo(&self) -> Vec<(OsString, OsString)> {
+        let outer = self
+            .config
+            .outer
+            .as_ref()
+            .map(|_| ("RUSTC_WRAPPER", wrapper::OUTER));
+        let links = outer
+            .into_iter()
+            .chain([("RUSTC_WORKSPACE_WRAPPER", wrapper::NAME)]);
+        links
+            .filter(|_| self.flavor != Flavor::Plain)
+            .map(|(variable, link)| (variable.into(), self.folder.join(link).into()))
+            .collect()
     }
 
     /// None if the program cannot even list its tests; it then counts as one test.

@@ -1,6 +1,7 @@
 //! One call of the compiler as cargo made it, and the changes that we make to it.
 
 use super::{ADAPTER, Config};
+use crate::paths;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::ffi::OsString;
 use std::path::Path;
@@ -19,7 +20,8 @@ pub(super) struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    /// None for anything but cargo compiling a member: a version query, or a build script's own probe.
+    /// None for anything but cargo compiling a member: a version query, a build script's own probe, or
+    /// a test's build of another project or for another platform.
     pub(super) fn parse(
         arguments: &[OsString],
         config: &'a Config,
@@ -32,7 +34,10 @@ impl<'a> Invocation<'a> {
         let (rustc, arguments) = arguments.split_first()?;
         let words = join_values(arguments)?;
         let crate_name = value(&words, "--crate-name=")?.to_owned();
+        let package = paths::normalize(std::env::var("CARGO_MANIFEST_DIR").ok()?.as_ref());
         (std::env::var("CARGO_CRATE_NAME").ok()? == crate_name
+            && config.members.contains(&package)
+            && value(&words, "--target=").is_none_or(|target| target == config.triple)
             && value(&words, "--error-format=")? == "json")
             .then_some(())?;
         let out_dir = value(&words, "--out-dir=")?.into();

@@ -47,6 +47,9 @@ pub(crate) struct Config {
     pub(crate) overlay_base: Utf8PathBuf,
     /// The way from either base to its workspace root.
     pub(crate) root: Utf8PathBuf,
+    /// The members' folders in the mirror, and the platform that they are built for.
+    pub(crate) members: Vec<Utf8PathBuf>,
+    pub(crate) triple: String,
     /// The first slot of each file that has a plan.
     pub(crate) first_slots: BTreeMap<Utf8PathBuf, u32>,
     pub(crate) runtimes: Utf8PathBuf,
