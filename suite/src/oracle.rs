@@ -211,8 +211,21 @@ mod tests {
             oracle(&Triple::from([&*long, &long, "y\n"])),
             Output::TooLarge
         );
-        let files = [60, 30, 20].map(|count| "}\n".repeat(count));
-        assert_eq!(oracle(&Triple::from(files)), Output::TooLarge);
+        // In the second, each side's matchings are few enough, but not their pairs.
+        for counts in [[60, 30, 20], [14, 7, 7]] {
+            let files = counts.map(|count| "}\n".repeat(count));
+            assert_eq!(oracle(&Triple::from(files)), Output::TooLarge);
+        }
+    }
+
+    #[test]
+    fn a_line_is_stable_if_both_matchings_hold_it() {
+        let (ours, theirs) = (
+            vec![Some(0), Some(1), Some(2)],
+            vec![Some(0), None, Some(1)],
+        );
+        let (pieces, stable) = assemble([&[1, 2, 3], &[1, 2, 3], &[1, 3]], &ours, &theirs);
+        assert_eq!((sides(&pieces), stable), ([vec![1, 3], vec![1, 3]], 2));
     }
 
     #[test]

@@ -9,9 +9,11 @@ use crate::tally;
 /// Cases; those with 0, 1 and 2 copies; those that expect a clean merge; triples; ambiguous ones.
 fn census(suite: Suite) -> (usize, [usize; 3], usize, usize, usize) {
     let plan = Plan::new(suite);
+    let mut cases = 0;
     let (mut tally, mut clean, mut triples, mut ambiguous) = (Tally::default(), 0, 0, 0);
     for job in plan.jobs() {
         triples += 1;
+        cases += job.case_count();
         ambiguous += usize::from(job.checks().len() > 1);
         for check in job.checks() {
             for &id in check.cases() {
@@ -23,7 +25,8 @@ fn census(suite: Suite) -> (usize, [usize; 3], usize, usize, usize) {
         }
     }
     let copies = [0, 1, 2].map(|copies| tally.count(Some(Part::Copies(copies)), |_| true));
-    (plan.case_count(), copies, clean, triples, ambiguous)
+    assert_eq!(cases, plan.case_count());
+    (cases, copies, clean, triples, ambiguous)
 }
 
 #[test]
@@ -196,4 +199,9 @@ fn a_plan_knows_what_it_is_and_gives_short_triples_first() {
     );
     assert_eq!(plan.jobs().map(|job| job.case_count()).sum::<usize>(), 60);
     assert_eq!(plan.shard(3, 3).case_count(), 0);
+}
+
+#[test]
+fn a_case_that_is_drawn_twice_counts_once() {
+    assert_eq!(Plan::sample(Suite::Edges, 3_000, 0).case_count(), 3_000);
 }

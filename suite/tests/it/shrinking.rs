@@ -169,3 +169,24 @@ fn a_case_that_loses_no_line_keeps_its_expectation() {
     });
     assert_eq!(small.case.expected(), case.expected());
 }
+
+#[test]
+fn edits_are_not_brought_so_close_that_a_good_merger_would_fail() {
+    let timid = |triple: &Triple| {
+        if triple.ours == triple.base || triple.theirs == triple.base {
+            return oracle(triple);
+        }
+        let parts: [&[u8]; 5] = [
+            b"<<<<<<<\n",
+            &triple.ours,
+            b"=======\n",
+            &triple.theirs,
+            b">>>>>>>\n",
+        ];
+        Output::Conflicts(parts.concat())
+    };
+    // [CA, S, CB]: without its middle column, the edits touch.
+    let small = shrunk(&case("crlf.984.0"), timid).case;
+    assert!(small.judge(&timid(small.triple())).is_fail());
+    assert!(!small.judge(&oracle(small.triple())).is_fail());
+}
