@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// Why a project could not be found, built or run.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// There is no manifest in the folder or above it.
     #[error(

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// A whole `if`, `while` or guard condition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Decision {
     /// Its first line.
     pub line: u32,
@@ -23,6 +24,7 @@ pub struct Decision {
 
 /// One condition of a decision.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Operand {
     /// Its first line.
     pub line: u32,
@@ -32,6 +34,7 @@ pub struct Operand {
 
 /// One way through a decision.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// The slot that counts it.
     pub slot: u32,
@@ -41,38 +44,6 @@ pub struct Evaluation {
     pub outcome: bool,
     /// The conditions that are not masked, by index, with their values.
     pub shows: Vec<(usize, bool)>,
-}
-
-impl Evaluation {
-    /// How often it happened. `count` gives a slot's count, in one test or summed over several.
-    pub fn times(&self, count: &dyn Fn(u32) -> u64) -> u64 {
-        count(self.slot).saturating_sub(self.minus.map_or(0, count))
-    }
-}
-
-impl Decision {
-    /// How often the decision came to `outcome`: its branch coverage.
-    pub fn times(&self, outcome: bool, count: &dyn Fn(u32) -> u64) -> u64 {
-        self.evaluations
-            .iter()
-            .filter(|way| way.outcome == outcome)
-            .map(|way| way.times(count))
-            .sum()
-    }
-
-    /// The condition values that no evaluation has shown to matter: indices into `conditions`, each
-    /// with the missing value. It is empty when masking MC/DC is met.
-    pub fn missing(&self, count: &dyn Fn(u32) -> u64) -> Vec<(usize, bool)> {
-        let taken: Vec<&Evaluation> = self
-            .evaluations
-            .iter()
-            .filter(|way| way.times(count) > 0)
-            .collect();
-        (0..self.conditions.len())
-            .flat_map(|index| [(index, true), (index, false)])
-            .filter(|value| !taken.iter().any(|way| way.shows.contains(value)))
-            .collect()
-    }
 }
 
 /// The shape of a decision. Conditions are numbered in source order.

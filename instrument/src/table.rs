@@ -7,6 +7,7 @@ use std::ops::Range;
 
 /// A piece of running code. Elements that surely run together share a slot, and a line may hold several.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Element {
     /// The slot whose count says how often it ran.
     pub slot: u32,
@@ -21,6 +22,7 @@ pub struct Element {
 
 /// A whole `if`, `while` or guard condition, one evaluation of which can be inverted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Condition {
     /// This slot counts evaluations, and the next one those that gave true.
     pub slot: u32,
@@ -34,6 +36,7 @@ pub struct Condition {
 
 /// A function that is not test code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Function {
     /// Its path from the crate root, such as `merge::Window::grow`.
     pub name: String,
@@ -45,6 +48,7 @@ pub struct Function {
 
 /// Code that has no probe.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Skipped {
     /// Its first line.
     pub line: u32,

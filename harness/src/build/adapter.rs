@@ -24,6 +24,7 @@ pub struct Call {
 
 /// The shapes of [`Call`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum CallKind {
     /// Over `base`, `ours` and `theirs`, each `&str`, giving `Result<String, String>`. A request has
     /// those three parts, and an answer has the text.

@@ -184,10 +184,17 @@ impl Site<'_> {
                 _ => {}
             }
         }
-        let is_full = |said: &String| said.contains(wrapper::DISK_FULL);
+        // A linker that runs out of room just crashes.
+        let is_full = || {
+            errors
+                .iter()
+                .chain([&report.stderr])
+                .any(|said| said.contains(wrapper::DISK_FULL))
+                || (!blames_code && process::is_full(&self.workshop.build_dir))
+        };
         match built {
             Some(true) => Ok(report),
-            _ if errors.iter().chain([&report.stderr]).any(is_full) => {
+            Some(false) if is_full() => {
                 Err(ErrorKind::StorageFull).to("build in", &self.workshop.build_dir)
             }
             // A killed linker says nothing about a mutant.

@@ -22,6 +22,7 @@ pub use tests::Wanted;
 
 /// What a build is for. Each is kept apart, so that one never makes cargo redo another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Flavor {
     /// Probes.
     Coverage,
@@ -54,6 +55,7 @@ pub struct Rewritten<'w, T> {
 }
 
 /// A file that has a plan.
+#[non_exhaustive]
 pub struct RewrittenFile<T> {
     /// The file.
     pub source: SourceFile,

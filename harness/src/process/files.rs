@@ -38,3 +38,9 @@ pub(crate) fn shared_memory(length: u64) -> io::Result<(std::fs::File, PathBuf)>
     let path = std::fs::canonicalize("/proc/self")?.join(format!("fd/{}", file.as_raw_fd()));
     Ok((file, path))
 }
+
+/// Whether the disk that holds `path` has too little room left to link a program.
+pub(crate) fn is_full(path: &camino::Utf8Path) -> bool {
+    rustix::fs::statvfs(path.as_str())
+        .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < 16 << 20)
+}

@@ -19,7 +19,7 @@ mod output;
 mod system;
 
 use child::{Child, Event};
-pub(crate) use files::{FileWatcher, shared_memory};
+pub(crate) use files::{FileWatcher, is_full, shared_memory};
 pub use output::Output;
 use std::process::Command;
 use std::time::Duration;
@@ -97,6 +97,7 @@ pub struct Finished {
 
 /// Why a child could not be run to its end.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ProcessError {
     /// The program is missing or cannot be executed.
     #[error("cannot start `{program}`")]

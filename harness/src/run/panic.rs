@@ -6,6 +6,7 @@ use std::fmt;
 
 /// One panic.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Panic {
     /// Where, from the workspace root if it is one of the project's files.
     pub file: Utf8PathBuf,

@@ -4,7 +4,7 @@
 //! that another test had a hand in it. Otherwise the test is run again, alone, in a restored mirror.
 
 use super::station::Stations;
-use super::{Input, Panic, Test, TestKey, Trial, Visit, Way};
+use super::{Input, Panic, Test, Trial, Visit, Way};
 use crate::build::capture::Captures;
 use crate::error::Trying;
 use crate::process::{self, Exit, LimitWhen, Limits};
@@ -83,11 +83,6 @@ impl<'w> TestPrograms<'w> {
     /// The tests, in cargo's order.
     pub fn tests(&self) -> &[Test] {
         &self.tests
-    }
-
-    /// The test with this name, if it was built.
-    pub fn find(&self, key: &TestKey) -> Option<&Test> {
-        self.tests.iter().find(|test| test.key == *key)
     }
 
     /// Runs one of [`tests`](Self::tests).

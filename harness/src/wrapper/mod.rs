@@ -9,8 +9,8 @@ mod runtime;
 mod unit;
 
 use crate::error::{Error, Trying};
-use crate::paths;
 use crate::tree::overlay;
+use crate::{paths, process};
 use blame::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 use invocation::Invocation;
@@ -188,10 +188,8 @@ fn compile(invocation: &Invocation, config: &Config, folder: &Utf8Path) -> Resul
             Unit::from_overlay(invocation, config, folder)?.save(folder)?;
             return Ok(ExitCode::SUCCESS);
         };
-        if config.plain
-            || output.contains(DISK_FULL)
-            || (invocation.is_adapter() && !output.contains("__rt"))
-        {
+        let is_full = output.contains(DISK_FULL) || process::is_full(&invocation.out_dir);
+        if config.plain || is_full || (invocation.is_adapter() && !output.contains("__rt")) {
             return forward(&output);
         }
         let errors = Diagnostic::errors(&output);

@@ -19,6 +19,7 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Why a file could not be parsed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
+#[non_exhaustive]
 pub struct ParseError {
     /// Where the parser stopped.
     pub line: u32,

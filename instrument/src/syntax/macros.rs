@@ -5,6 +5,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Macro, Pat, Token};
 
 /// An expression among a macro's arguments.
+#[non_exhaustive]
 pub struct Argument {
     /// The expression, without any `name =` before it.
     pub expr: Expr,

@@ -194,14 +194,23 @@ fn masking_mcdc_finds_the_missing_values() {
     let (_, counts) = program.run(unswitched(1));
     let count = |slot: u32| counts[slot as usize];
     let summary = |decision: &mergelens_instrument::Decision| {
-        let missing = decision
-            .missing(&count)
-            .into_iter()
+        let times =
+            |way: &mergelens_instrument::Evaluation| count(way.slot) - way.minus.map_or(0, count);
+        let ways = || decision.evaluations.iter();
+        let outcomes = |outcome| {
+            ways()
+                .filter(|way| way.outcome == outcome)
+                .map(times)
+                .sum::<u64>()
+        };
+        let missing = (0..decision.conditions.len())
+            .flat_map(|index| [(index, true), (index, false)])
+            .filter(|value| !ways().any(|way| times(way) > 0 && way.shows.contains(value)))
             .map(|(index, value)| format!("{} {value}", decision.conditions[index].text));
         format!(
             "{}/{}: {}",
-            decision.times(true, &count),
-            decision.times(false, &count),
+            outcomes(true),
+            outcomes(false),
             missing.collect::<Vec<_>>().join(", ")
         )
     };
