@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Time `mutate --operators basic` against cargo-mutants, each from a cold start on its own copy.
+"""Time `mutate --operators basic` against cargo-mutants and cargo-gamma, builds included.
 
-With --one-in N the peer runs a seeded 1/N of its mutants. Its time for all is then estimated as its
-baseline plus the sample's time for each mutant, and the table says so.
+Each tool starts cold, on a copy of its own. cargo-gamma runs those of its mutators that the basic set
+has too. With --sample N cargo-mutants runs N seeded mutants of each crate, and its time for all is
+estimated as a cold `cargo test` plus the sample's time for each mutant.
 """
 
 import argparse
@@ -12,24 +13,68 @@ import re
 import shutil
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from common import fetch_crate, print_table, program, timed
 
+CRATES = ["strsim@0.11.1", "semver@1.0.28", "diffy@0.5.2 --all-features"]
 REGEX_SYNTAX = re.compile(r"[][\\.+*?()|{}^$]")
+# Benchmarks are no tests, and their dependencies would swamp every tool's build alike.
+BENCHMARKS = re.compile(r"(?ms)^\[(\[bench\]|[^\n]*dev-dependencies\.criterion)\].*?(?=^\[)")
 PEER_OUTCOMES = {
     "CaughtMutant": "caught",
     "Timeout": "caught",
     "MissedMutant": "missed",
     "Unviable": "unviable",
 }
-# The peer does not know when code is unreached or configured out.
+# cargo-mutants does not know when code is unreached or configured out.
 OUR_OUTCOMES = {"timeout": "caught", "uncovered": "missed", "not_built": "missed"}
+GAMMA_BASIC = (
+    "fn_value,relational,arith,bitwise,shift,assign,logical.and_to_or,logical.or_to_and,unary,"
+    "match_guard.always_true,match_guard.always_false,match_arm,struct_field"
+)
 
 
-def peer(crate: Path, flags: list[str], names: list[str]) -> tuple[float, float, dict[str, str]]:
-    """CPU and wall seconds, and each mutant's outcome. The peer builds in a copy of its own."""
-    wanted = ["--re=^" + REGEX_SYNTAX.sub(r"\\\g<0>", name) + "$" for name in names]
+@dataclass(frozen=True)
+class Cost:
+    mutants: int
+    cpu: float
+    wall: float
+
+    @property
+    def each(self) -> float:
+        return self.cpu / self.mutants
+
+    def cells(self) -> list[str]:
+        return [
+            f"{self.mutants:,}",
+            f"{self.cpu:.1f}",
+            f"{self.wall:.1f}",
+            f"{self.each * 1e3:.1f}",
+        ]
+
+
+def prepare(spec: str, folder: Path) -> Path:
+    name, _, version = spec.partition("@")
+    crate = fetch_crate(name, version, folder)
+    manifest = crate / "Cargo.toml"
+    manifest.write_text(BENCHMARKS.sub("", manifest.read_text()))
+    shutil.rmtree(crate / "benches", ignore_errors=True)
+    timed(["cargo", "fetch"], crate)
+    return crate
+
+
+def cargo_mutants(
+    crate: Path, flags: list[str], size: int, seed: int
+) -> tuple[Cost, list[str], dict[str, str]]:
+    """Its cost, the names that it lists, and the outcomes of those that it ran."""
+    listed = timed(["cargo", "mutants", "--list", *flags], crate).stdout.splitlines()
+    if not listed:
+        sys.exit("cargo mutants lists nothing; install it with `cargo install cargo-mutants`")
+    sample = random.Random(seed).sample(listed, size) if 0 < size < len(listed) else []
+    wanted = ["--re=^" + REGEX_SYNTAX.sub(r"\\\g<0>", name) + "$" for name in sample]
     done = timed(["cargo", "mutants", "--no-shuffle", *flags, *wanted], crate)
     if done.status not in (0, 2, 3):
         sys.exit(f"cargo mutants exited {done.status}:\n{done.stdout}{done.stderr}")
@@ -39,61 +84,74 @@ def peer(crate: Path, flags: list[str], names: list[str]) -> tuple[float, float,
         for result in results
         if result["scenario"] != "Baseline"
     }
-    return done.cpu, done.wall, outcomes
-
-
-def compare(spec: str, flags: list[str], one_in: int, seed: int, scratch: Path) -> list[object]:
-    name, _, version = spec.partition("@")
-    theirs = fetch_crate(name, version, scratch / f"{spec}-peer")
-    timed(["cargo", "fetch"], theirs)
-    ours = Path(shutil.copytree(theirs, scratch / f"{spec}-ours"))
-
-    run = timed([program("mutate"), "--operators=basic", "--format=json", *flags], ours)
-    found = {mutant["name"]: mutant["outcome"] for mutant in run.json()["mutants"]}
-
-    listed = timed(["cargo", "mutants", "--list", *flags], theirs).stdout.splitlines()
-    if not listed:
-        sys.exit("cargo mutants lists nothing; install it with `cargo install cargo-mutants`")
-    sample = random.Random(seed).sample(listed, len(listed) // one_in) if one_in > 1 else []
-    cpu, wall, outcomes = peer(theirs, flags, sample)
+    cpu, wall = done.cpu, done.wall
     if sample:
-        # Its baseline is a cold cargo test, which must not be multiplied with the rest.
-        cold = timed(["cargo", "test", *flags], theirs)
-        scale = len(listed) / len(outcomes)
+        cold, scale = timed(["cargo", "test", *flags], crate), len(listed) / len(outcomes)
         cpu, wall = cold.cpu + (cpu - cold.cpu) * scale, cold.wall + (wall - cold.wall) * scale
+    return Cost(len(listed), cpu, wall), listed, outcomes
 
-    both = [name for name in outcomes if name in found]
-    differing = [n for n in both if OUR_OUTCOMES.get(found[n], found[n]) != outcomes[n]]
-    for name in differing:
-        print(f"{name}: ours {found[name]}, the peer's {outcomes[name]}", file=sys.stderr)
-    about = "about " if sample else ""
-    return [
-        spec,
-        f"{sum(name in found for name in listed)} of {len(listed)}",
-        f"{len(both) - len(differing)} of {len(both)}",
-        f"{run.cpu:.1f} / {run.wall:.1f}",
-        f"{about}{cpu:.0f} / {wall:.0f}",
-        f"1/{cpu / run.cpu:.0f}",
-    ]
+
+def cargo_gamma(crate: Path, flags: list[str]) -> Cost:
+    chosen = ["--mutators", GAMMA_BASIC, *flags]
+    # Its memory limits need control groups, which not every machine lends.
+    own = ["--memory=off", "--no-relaunch", f"--cache-dir={crate}-cache"]
+    done = timed(["cargo", "gamma", "run", *chosen, *own], crate)
+    report = crate / "target" / "cargo-gamma" / "gamma-report.json"
+    if not report.exists():
+        sys.exit(f"cargo gamma exited {done.status}:\n{done.stdout}{done.stderr}")
+    files = json.loads(report.read_text())["files"].values()
+    return Cost(sum(len(file["mutants"]) for file in files), done.cpu, done.wall)
+
+
+def mutate(crate: Path, flags: list[str]) -> tuple[Cost, dict[str, str]]:
+    done = timed([program("mutate"), "--operators=basic", "--format=json", *flags], crate)
+    outcomes = {mutant["name"]: mutant["outcome"] for mutant in done.json()["mutants"]}
+    return Cost(len(outcomes), done.cpu, done.wall), outcomes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("crates", nargs="*", default=["strsim@0.11.1"], metavar="NAME@VERSION")
-    add("--all-features", action="store_true")
-    add("--one-in", type=int, default=1, metavar="N", help="give the peer a sample of 1/N")
+    add("crates", nargs="*", default=CRATES, metavar="'NAME@VERSION [FLAG...]'")
+    add("--sample", type=int, default=0, metavar="N", help="mutants for cargo-mutants to run")
     add("--seed", type=int, default=0)
+    add("--no-gamma", action="store_true", help="leave out cargo-gamma")
+    add("--keep", type=Path, metavar="DIR", help="work in this new folder, and leave it")
     options = parser.parse_args()
-    flags = ["--all-features"] if options.all_features else []
     program("mutate")
+    costs: dict[str, dict[str, Cost]] = {}
+    agreement = []
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [
-            compare(spec, flags, options.one_in, options.seed, Path(scratch))
-            for spec in options.crates
-        ]
-    times = ["mutate CPU / wall (s)", "cargo-mutants CPU / wall (s)"]
-    print_table(["Crate", "Peer's names listed", "Same outcome", *times, "CPU ratio"], rows)
+        folder, peers = options.keep or Path(scratch), []
+        for spec, *flags in map(str.split, options.crates):
+            crate = prepare(spec, folder / spec)
+            copy = Path(shutil.copytree(crate, folder / f"{spec}-mutants"))
+            cost, listed, theirs = cargo_mutants(copy, flags, options.sample, options.seed)
+            costs[spec] = {"cargo-mutants": cost}
+            if not options.no_gamma:
+                copy = Path(shutil.copytree(crate, folder / f"{spec}-gamma"))
+                costs[spec]["cargo-gamma"] = cargo_gamma(copy, flags)
+            print(spec, costs[spec], file=sys.stderr)
+            peers.append((spec, flags, listed, theirs))
+        for spec, flags, listed, theirs in peers:
+            costs[spec]["mutate"], ours = mutate(folder / spec, flags)
+            costs[spec]["mutate, again"], _ = mutate(folder / spec, flags)
+            both = [name for name in theirs if name in ours]
+            differing = [n for n in both if OUR_OUTCOMES.get(ours[n], ours[n]) != theirs[n]]
+            for name in differing:
+                print(f"{name}: ours {ours[name]}, theirs {theirs[name]}", file=sys.stderr)
+            names = f"{sum(name in ours for name in listed):,} of {len(listed):,}"
+            agreement.append([spec, names, f"{len(both) - len(differing)} of {len(both)}"])
+
+    print_table(["Crate", "cargo-mutants' names that we list", "Same outcome"], agreement)
+    print()
+    rows = [
+        [spec, tool, *it.cells()] for spec, tools in costs.items() for tool, it in tools.items()
+    ]
+    print_table(["Crate", "Tool", "Mutants", "CPU (s)", "Wall (s)", "CPU for each (ms)"], rows)
+    for peer in ["cargo-mutants"] + ([] if options.no_gamma else ["cargo-gamma"]):
+        ratio = geometric_mean(tools[peer].each / tools["mutate"].each for tools in costs.values())
+        print(f"\nCPU time for each mutant: 1/{ratio:.1f} of {peer}'s (geometric mean)")
 
 
 if __name__ == "__main__":
