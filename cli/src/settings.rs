@@ -21,7 +21,12 @@ pub(crate) fn text(project: &Project, package: &Package, key: &str) -> Option<St
 }
 
 /// Parses `arguments` again, with a flag added for each setting that the command has and the user left out.
-pub(crate) fn apply<P: Parser>(project: &Project, arguments: &[OsString]) -> anyhow::Result<P> {
+/// The project's settings win over `defaults`.
+pub(crate) fn apply<P: Parser>(
+    project: &Project,
+    mut defaults: Map<String, Value>,
+    arguments: &[OsString],
+) -> anyhow::Result<P> {
     let mut program = P::command();
     program.build();
     let (mut command, mut matches) = (&program, &program.clone().try_get_matches_from(arguments)?);
@@ -29,7 +34,13 @@ pub(crate) fn apply<P: Parser>(project: &Project, arguments: &[OsString]) -> any
         (command, matches) = (command.find_subcommand(name).unwrap_or(command), inner);
     }
     let mut added = Vec::new();
-    for (key, value) in merged(project)? {
+    let files = if defaults.is_empty() {
+        ""
+    } else {
+        " or in .cargo/mutants.toml"
+    };
+    defaults.extend(merged(project)?);
+    for (key, value) in defaults {
         let flag = command
             .get_arguments()
             .find(|flag| flag.get_long() == Some(&key));
@@ -53,7 +64,7 @@ pub(crate) fn apply<P: Parser>(project: &Project, arguments: &[OsString]) -> any
     P::try_parse_from(all).map_err(|error| {
         let error = error.to_string();
         anyhow::anyhow!(
-            "in the `metadata.mergelens` settings of Cargo.toml: {}",
+            "in the `metadata.mergelens` settings of Cargo.toml{files}: {}",
             error
                 .split("\n\n")
                 .next()

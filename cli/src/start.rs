@@ -13,9 +13,9 @@ pub(crate) trait Program: clap::Parser {
     fn printing(&self) -> &Printing;
     fn run(self, console: &Console) -> anyhow::Result<Status>;
 
-    /// The command line in the order that the parser wants.
-    fn arranged(arguments: Vec<OsString>) -> Vec<OsString> {
-        arguments
+    /// The command line as the parser wants it, and warnings about what was dropped from it.
+    fn arranged(arguments: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
+        (arguments, Vec::new())
     }
 
     fn from_arguments(arguments: &[OsString]) -> Result<Self, clap::Error> {
@@ -40,7 +40,7 @@ pub(crate) fn main<P: Program>() -> ExitCode {
     if let Some(status) = mergelens_harness::run_if_called_by_cargo() {
         return status;
     }
-    let arguments = P::arranged(arguments());
+    let (arguments, warnings) = P::arranged(arguments());
     let program = match P::from_arguments(&arguments) {
         Ok(program) => program,
         Err(error) => {
@@ -53,6 +53,7 @@ pub(crate) fn main<P: Program>() -> ExitCode {
         }
     };
     let console = Console::new(program.printing());
+    warnings.iter().for_each(|warning| console.warn(warning));
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let _supervisor = program
             .starts_processes()

@@ -81,6 +81,11 @@ impl MutantOutcome {
         }
     }
 
+    /// Whether a test noticed this fault.
+    pub fn killed(self) -> bool {
+        matches!(self, MutantOutcome::Caught | MutantOutcome::Timeout)
+    }
+
     /// Whether the tests would let this fault through.
     pub fn survived(self) -> bool {
         matches!(self, MutantOutcome::Missed | MutantOutcome::Uncovered)

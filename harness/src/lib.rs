@@ -30,6 +30,7 @@ pub use run::{
 };
 pub use selection::{Ignored, Selection, TestFilter};
 pub use sources::SourceFile;
+pub use tree::content_hash;
 pub use workshop::Workshop;
 
 /// Does the job and gives the exit status, if this process was started by cargo on the harness's behalf.

@@ -7,11 +7,13 @@ use crate::tree::{self, Mirror, Surroundings};
 use crate::wrapper::Unit;
 use crate::{Project, paths};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
 const WORK: &str = "mergelens-work";
@@ -49,7 +51,9 @@ pub struct Workshop {
     pub(crate) plain_macros: OnceLock<Vec<Vec<String>>>,
     /// The tests' temporary files.
     pub(crate) scratch: tempfile::TempDir,
-    _surroundings: Surroundings,
+    /// The folders of the packages that builds have taken from a path.
+    pub(crate) path_dependencies: Mutex<BTreeSet<PathBuf>>,
+    pub(crate) surroundings: Surroundings,
     _lock: File,
 }
 
@@ -82,7 +86,8 @@ impl Workshop {
             project,
             folder,
             prefix,
-            _surroundings: surroundings,
+            path_dependencies: Mutex::default(),
+            surroundings,
             _lock: lock,
         })
     }

@@ -1,9 +1,28 @@
-//! Mutation operators, the order of trials and the mutation score.
+//! Mutation analysis, apart from building and running: which mutants there are, which tests to try on
+//! each, when a failure is a kill, and what the result says about the tests.
+//!
+//! In the order of use: [`find_mutants`] lists a file's mutants; [`Reach`] orders the tests for each;
+//! [`judge`] turns their verdicts, weighed by [`Witnesses`], into a [`Fate`]; and [`gaps`] and
+//! [`Advice`] read the finished run.
+//!
+//! ```
+//! use mergelens_instrument::Source;
+//! use mergelens_mutate::find_mutants;
+//!
+//! let source = Source::parse("fn both(a: bool, b: bool) -> bool { a && b }")?;
+//! let mutants = find_mutants(&source, "src/lib.rs", "", &"logical".parse()?);
+//! assert_eq!(mutants[0].name, "src/lib.rs:1:39: replace && with || in both");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod advice;
 mod operators;
 mod statements;
 mod trials;
+mod witnesses;
 
+pub use advice::{Advice, Gap, gaps};
 pub use operators::{InvalidErrorValue, Mutant, Operators, UnknownOperator, find_mutants};
 pub use statements::{Statement, find_statements};
-pub use trials::{Fate, Lab, Reach, Suspect, Verdict, judge};
+pub use trials::{Fate, Reach, Verdict, judge};
+pub use witnesses::{Version, Witnesses};

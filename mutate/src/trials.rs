@@ -1,27 +1,28 @@
 //! Which tests to run on each mutant, in what order, and when to stop.
+//!
+//! The order rests on the unmutated run alone, never on other mutants' fates. So a mutant's outcome and
+//! killer are the same in a shard, a resumed run and a whole one, on any number of threads.
 
 use mergelens_coverage_data::{ElementId, MutantOutcome, RowId, Spectrum, TestId};
-use rayon::prelude::*;
 use std::collections::HashMap;
-
-/// Neighbouring mutants are tried one after another, in runs of at most this many, so that each can
-/// start with the tests that killed the last. Runs share nothing, so results never depend on timing.
-const NEIGHBOURS: usize = 16;
 
 /// Up to this many steps, what a test costs is mostly its start.
 const CHEAP_STEPS: u64 = 200_000;
 
 /// What the passing tests reached when no mutant was on.
-pub struct Reach {
-    spectrum: Spectrum,
+pub struct Reach<'a> {
+    spectrum: &'a Spectrum,
     /// Likeliest killers first.
     tests: Vec<(TestId, RowId)>,
 }
 
-impl Reach {
+impl<'a> Reach<'a> {
     /// `tests` gives each test's row in `spectrum`, whose elements are the places that mutants are at,
     /// and the steps that it took.
-    pub fn new(spectrum: Spectrum, tests: impl IntoIterator<Item = (TestId, RowId, u64)>) -> Reach {
+    pub fn new(
+        spectrum: &'a Spectrum,
+        tests: impl IntoIterator<Item = (TestId, RowId, u64)>,
+    ) -> Self {
         let mut rows: HashMap<RowId, (usize, usize)> = HashMap::new();
         let mut keyed = Vec::new();
         for (test, row, steps) in tests {
@@ -69,24 +70,6 @@ pub enum Verdict {
     Hung,
 }
 
-/// Runs tests on mutants.
-pub trait Lab: Sync {
-    /// Why a test could not be run.
-    type Error: Send;
-
-    /// Runs the tests in order on a mutant, giving each verdict to `each` until that returns false. A
-    /// lab that has been told to stop returns sooner.
-    fn run(
-        &self,
-        mutant: usize,
-        tests: &[TestId],
-        each: &mut dyn FnMut(TestId, Verdict) -> bool,
-    ) -> Result<(), Self::Error>;
-
-    /// Hears each mutant's fate as soon as it is known.
-    fn judged(&self, _mutant: usize, _fate: &Fate) {}
-}
-
 /// What the tests made of one mutant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fate {
@@ -98,75 +81,36 @@ pub struct Fate {
     pub reached_by: u32,
 }
 
-/// A mutant to be judged.
-#[derive(Clone, Copy, Debug)]
-pub struct Suspect<'a> {
-    /// The lab's number for it.
-    pub mutant: usize,
-    /// The element that tests must reach to notice it; none if any test might.
-    pub place: Option<ElementId>,
-    /// Mutants in a row with the same function are neighbours.
-    pub function: &'a str,
+impl From<MutantOutcome> for Fate {
+    /// The fate of a mutant that no test was run on.
+    fn from(outcome: MutantOutcome) -> Fate {
+        Fate {
+            outcome,
+            killed_by: Vec::new(),
+            reached_by: 0,
+        }
+    }
 }
 
-/// Judges the mutants, on all of rayon's threads. With `matrix` every reaching test is run, and
-/// otherwise none after the first kill.
-pub fn judge<L: Lab>(
-    suspects: &[Suspect],
-    reach: &Reach,
-    matrix: bool,
-    lab: &L,
-) -> Result<Vec<Fate>, L::Error> {
-    let runs: Vec<_> = suspects
-        .chunk_by(|a, b| a.function == b.function)
-        .flat_map(|same| same.chunks(NEIGHBOURS))
-        .collect();
-    let judge_run = |neighbours: &[Suspect]| {
-        let mut killers: Vec<TestId> = Vec::new();
-        let judge_next = |suspect: &Suspect| {
-            let mut tests = reach.tests(suspect.place);
-            for killer in &killers {
-                if let Some(position) = tests.iter().position(|test| test == killer) {
-                    tests[..=position].rotate_right(1);
-                }
-            }
-            let fate = judge_one(suspect.mutant, &tests, matrix, lab)?;
-            killers.extend(fate.killed_by.first().filter(|_| !matrix));
-            lab.judged(suspect.mutant, &fate);
-            Ok(fate)
-        };
-        neighbours
-            .iter()
-            .map(judge_next)
-            .collect::<Result<Vec<_>, _>>()
-    };
-    Ok(runs
-        .into_par_iter()
-        .with_max_len(1)
-        .map(judge_run)
-        .collect::<Result<Vec<_>, _>>()?
-        .concat())
-}
-
-fn judge_one<L: Lab>(
-    mutant: usize,
+/// Judges a mutant that `tests` reach. `run` runs them in order, and gives each verdict to its argument
+/// until that returns false: with `matrix` never, and otherwise at the first kill. It may stop sooner.
+pub fn judge<E>(
     tests: &[TestId],
     matrix: bool,
-    lab: &L,
-) -> Result<Fate, L::Error> {
-    let (mut killed_by, mut failed, mut ran) = (Vec::new(), false, 0);
-    if !tests.is_empty() {
-        lab.run(mutant, tests, &mut |test, verdict| {
-            ran += 1;
-            failed |= verdict == Verdict::Failed;
-            killed_by.extend((verdict != Verdict::Passed).then_some(test));
-            matrix || killed_by.is_empty()
-        })?;
+    run: impl FnOnce(&mut dyn FnMut(Verdict) -> bool) -> Result<(), E>,
+) -> Result<Fate, E> {
+    if tests.is_empty() {
+        return Ok(MutantOutcome::Uncovered.into());
     }
+    let (mut killed_by, mut failed, mut left) = (Vec::new(), false, tests.iter());
+    run(&mut |verdict| {
+        failed |= verdict == Verdict::Failed;
+        killed_by.extend(left.next().filter(|_| verdict != Verdict::Passed));
+        matrix || killed_by.is_empty()
+    })?;
     killed_by.sort();
     let outcome = match () {
-        () if tests.is_empty() => MutantOutcome::Uncovered,
-        () if ran < tests.len() && (matrix || killed_by.is_empty()) => MutantOutcome::NotRun,
+        () if left.len() > 0 && (matrix || killed_by.is_empty()) => MutantOutcome::NotRun,
         () if failed => MutantOutcome::Caught,
         () if killed_by.is_empty() => MutantOutcome::Missed,
         () => MutantOutcome::Timeout,
@@ -182,110 +126,56 @@ fn judge_one<L: Lab>(
 mod tests {
     use super::*;
     use MutantOutcome::*;
-    use std::sync::Mutex;
 
-    /// Test 2 fails on mutants 0 and 1, and test 1 hangs on mutants 1 and 2. It stops early on mutant 5.
-    #[derive(Default)]
-    struct Script(Mutex<Vec<(usize, u32)>>);
-
-    impl Lab for Script {
-        type Error = ();
-
-        fn run(
-            &self,
-            mutant: usize,
-            tests: &[TestId],
-            each: &mut dyn FnMut(TestId, Verdict) -> bool,
-        ) -> Result<(), ()> {
-            for &test in tests.iter().take(if mutant == 5 { 1 } else { usize::MAX }) {
-                self.0.lock().unwrap().push((mutant, test.0));
-                let verdict = match (mutant, test.0) {
-                    (0 | 1, 2) => Verdict::Failed,
-                    (1 | 2, 1) => Verdict::Hung,
-                    _ => Verdict::Passed,
-                };
-                if !each(test, verdict) {
-                    break;
-                }
-            }
-            Ok(())
-        }
-    }
-
-    fn reach(rows: &[(&[u32], u64)]) -> Reach {
-        let mut spectrum = Spectrum::default();
-        let row = |(test, (places, steps)): (u32, &(&[u32], u64))| {
-            (
-                TestId(test),
-                spectrum.intern(places.iter().copied().map(ElementId)),
-                *steps,
-            )
-        };
-        let tests: Vec<_> = (0..).zip(rows).map(row).collect();
-        Reach::new(spectrum, tests)
-    }
-
-    fn judge_six(matrix: bool) -> (Vec<Fate>, Vec<(usize, u32)>) {
-        let reach = reach(&[(&[0], 1), (&[0, 1], 1), (&[0, 1, 2], 1)]);
-        let suspect = |mutant| Suspect {
-            mutant,
-            place: Some(ElementId(if mutant == 4 { 9 } else { 0 })),
-            function: "f",
-        };
-        let lab = Script::default();
-        (
-            judge(
-                &(0..6).map(suspect).collect::<Vec<_>>(),
-                &reach,
-                matrix,
-                &lab,
-            )
-            .unwrap(),
-            lab.0.into_inner().unwrap(),
-        )
+    /// Tests 2, 1 and 0 pass (`.`), fail (`x`) or hang (`h`) in turn. Gives the outcome, the killers and
+    /// how many tests were run.
+    fn judged(verdicts: &str, matrix: bool) -> (MutantOutcome, Vec<u32>, usize) {
+        let mut runs = 0;
+        let fate = judge(&[2, 1, 0].map(TestId), matrix, |each| {
+            let _ = verdicts.chars().inspect(|_| runs += 1).all(|it| match it {
+                'x' => each(Verdict::Failed),
+                'h' => each(Verdict::Hung),
+                _ => each(Verdict::Passed),
+            });
+            Ok::<_, ()>(())
+        });
+        let fate = fate.unwrap();
+        assert_eq!(fate.reached_by, 3);
+        let killers = fate.killed_by.iter().map(|test| test.0).collect();
+        (fate.outcome, killers, runs)
     }
 
     #[test]
-    fn stops_at_the_first_kill_and_starts_with_the_last_killer() {
-        let (fates, ran) = judge_six(false);
-        assert_eq!(
-            fates.iter().map(|fate| fate.outcome).collect::<Vec<_>>(),
-            [Caught, Caught, Timeout, Missed, Uncovered, NotRun]
-        );
-        assert_eq!(
-            ran[..8],
-            [
-                (0, 0),
-                (0, 1),
-                (0, 2),
-                (1, 2),
-                (2, 2),
-                (2, 0),
-                (2, 1),
-                (3, 1)
-            ]
-        );
+    fn it_stops_at_the_first_kill() {
+        assert_eq!(judged(".xx", false), (Caught, vec![1], 2));
+        assert_eq!(judged("hxx", false), (Timeout, vec![2], 1));
+        assert_eq!(judged("...", false), (Missed, vec![], 3));
+        assert_eq!(judged("..", false), (NotRun, vec![], 2));
+        assert_eq!(judge(&[], false, |_| Err(())), Ok(Uncovered.into()));
     }
 
     #[test]
     fn a_matrix_has_every_killer() {
-        let fate = Fate {
-            outcome: Caught,
-            killed_by: vec![TestId(1), TestId(2)],
-            reached_by: 3,
-        };
-        assert_eq!(judge_six(true).0[1], fate);
+        assert_eq!(judged("h.x", true), (Caught, vec![0, 2], 3));
+        assert_eq!(judged("x.", true), (NotRun, vec![2], 2));
     }
 
     #[test]
     fn cheap_new_and_narrow_tests_come_first() {
-        let reach = reach(&[
+        let rows: [(&[u32], u64); 5] = [
             (&[0], 9_000_000),
             (&[0, 1, 2], 5),
             (&[0, 1], 5),
             (&[0, 1], 5),
             (&[3], 5),
-        ]);
+        ];
+        let mut spectrum = Spectrum::default();
+        let mut row = |places: &[u32]| spectrum.intern(places.iter().copied().map(ElementId));
+        let tests = (0..).map(TestId).zip(rows);
+        let tests: Vec<_> = tests
+            .map(|(id, (places, steps))| (id, row(places), steps))
+            .collect();
+        let reach = Reach::new(&spectrum, tests);
         assert_eq!(reach.tests(Some(ElementId(0))), [2, 1, 3, 0].map(TestId));
         assert_eq!(reach.tests(None).len(), 5);
     }

@@ -6,7 +6,7 @@
 //!
 //! | Result | Rendered by |
 //! |---|---|
-//! | A ranking; a mutation run | [`Ranking`]; [`Mutation`] |
+//! | A ranking; a mutation run, or several | [`Ranking`]; [`Mutation`], [`Comparison`] |
 //! | Line, branch and MC/DC coverage | [`coverage`] |
 //! | A merger's verdicts; one merge | [`suite`]; [`merge`] |
 //! | Editing scenarios | [`scenario`] |
@@ -42,7 +42,7 @@ mod source;
 pub mod suite;
 pub mod terminal;
 
-pub use mutation::Mutation;
+pub use mutation::{Comparison, Mutation};
 pub use ranking::Ranking;
 pub use source::patch;
 pub use terminal::printable;

@@ -135,8 +135,11 @@ impl Program for Localize {
 
     fn with_settings(mut self, arguments: &[OsString]) -> anyhow::Result<Self> {
         if let Some(source) = self.command.source().filter(|source| source.is_project()) {
-            let mut settled: Localize =
-                settings::apply(&source.making.choice.project()?, arguments)?;
+            let mut settled: Localize = settings::apply(
+                &source.making.choice.project()?,
+                Default::default(),
+                arguments,
+            )?;
             if let Some(settled) = settled.command.source() {
                 settled.typed = source.making.words();
             }
@@ -149,7 +152,9 @@ impl Program for Localize {
             Command::Scenario(args) => args.project()?,
             _ => None,
         };
-        project.map_or(Ok(self), |project| settings::apply(&project, arguments))
+        project.map_or(Ok(self), |project| {
+            settings::apply(&project, Default::default(), arguments)
+        })
     }
 
     fn run(self, console: &Console) -> anyhow::Result<Status> {

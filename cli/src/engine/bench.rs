@@ -119,6 +119,8 @@ pub(crate) struct Ran {
     pub(crate) hung: bool,
     /// Whether it passed alone, after failing beside other tests.
     pub(crate) failed_in_company: bool,
+    /// Whether a failure has been seen twice running.
+    pub(crate) repeated: bool,
     pub(crate) failure: Option<Failure>,
     /// Where its last panic was.
     pub(crate) panicked_at: Option<Place>,

@@ -157,6 +157,7 @@ pub(super) fn ran(observation: Observation) -> Ran {
         },
         hung: matches!(observation.ending, Ending::OutOfSteps | Ending::TimedOut),
         failed_in_company: observation.failed_in_company(),
+        repeated: observation.repeated,
         panicked_at: observation
             .panics
             .last()

@@ -168,6 +168,12 @@ impl Choice {
         })
     }
 
+    /// The files and folders that the tests are made from, other than the project's own.
+    pub(crate) fn files(&self, project: &Project) -> Vec<std::path::PathBuf> {
+        let given = self.inputs.iter().chain(&self.config);
+        given.map(|path| project.folder.join(path).into()).collect()
+    }
+
     pub(crate) fn is_filtered(&self) -> bool {
         self.inputs.is_none() && (self.filter.is_some() || !self.harness.is_empty())
     }

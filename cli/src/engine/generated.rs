@@ -155,6 +155,7 @@ impl<G: Generator> Generated<G> {
             outcome,
             hung: reply.answer == Answer::Hung,
             failed_in_company: false,
+            repeated: false,
             digest: if failure.is_some() {
                 digest((&reply.parts, panic.map(|panic| &panic.message)))
             } else {

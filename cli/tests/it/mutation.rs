@@ -146,7 +146,7 @@ fn ctrl_c_keeps_the_finished_results_and_no_signal_leaves_a_child() {
         project.write("target/marker", "");
         let mut command = project.command(
             env!("CARGO_BIN_EXE_mutate"),
-            &["--operators=basic", "-j1", "--timeout=600", "-q"],
+            &["--operators=basic", "-j1", "--timeout=600", "-q", "--fresh"],
         );
         let mut running = command
             .env("MARKER", project.path("target/marker"))
@@ -180,7 +180,6 @@ fn joined_shards_equal_the_whole_run() {
                 &[
                     "--operators=basic",
                     "--format=json",
-                    "--matrix",
                     "--re=halvings|is_small",
                 ],
                 more,

@@ -192,6 +192,11 @@ impl Site<'_> {
                 .any(|said| said.contains(wrapper::DISK_FULL))
                 || (!blames_code && process::is_full(&self.workshop.build_dir))
         };
+        let by_path = report.artifacts.iter();
+        let by_path = by_path.filter(|made| made.package_id.repr.starts_with("path+"));
+        (self.workshop.path_dependencies.lock())
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
+            .extend(by_path.filter_map(|made| Some(made.manifest_path.parent()?.into())));
         match built {
             Some(true) => Ok(report),
             Some(false) if is_full() => {

@@ -55,6 +55,8 @@ pub struct Observation {
     pub visits: Vec<Visit>,
     /// For a program that did not pass on its input: its exit and its output.
     pub finished: Option<process::Finished>,
+    /// Whether it did not pass beside other tests either, before this run alone.
+    pub repeated: bool,
     /// Whether it failed in a way that a neighbour might cause.
     doubtful: bool,
 }
@@ -88,7 +90,7 @@ impl<'w> TestPrograms<'w> {
     /// Runs one of [`tests`](Self::tests).
     pub fn run(&self, test: &Test, trial: &Trial) -> Result<Observation, Error> {
         let workshop = self.stations.workshop;
-        let mut failed_in_company = false;
+        let (mut failed_in_company, mut repeated) = (false, false);
         if !trial.alone && !test.needs_solitude.load(Relaxed) {
             let mirror = workshop.share_mirror();
             if !mirror.is_disturbed() && mirror.shows(&self.products) {
@@ -99,6 +101,7 @@ impl<'w> TestPrograms<'w> {
                 if !observation.doubtful && !is_doubted && !mirror.is_disturbed() {
                     return Ok(observation);
                 }
+                repeated = observation.ending != Ending::Passed;
                 // A write to the copy is reason enough for a failure.
                 failed_in_company = failed && !mirror.is_disturbed();
             }
@@ -117,6 +120,7 @@ impl<'w> TestPrograms<'w> {
         }
         Ok(Observation {
             doubtful: failed_in_company && observation.ending == Ending::Passed,
+            repeated,
             ..observation
         })
     }
@@ -239,6 +243,7 @@ impl Observation {
             elapsed: Duration::ZERO,
             visits: Vec::new(),
             finished: None,
+            repeated: false,
             doubtful: false,
         }
     }

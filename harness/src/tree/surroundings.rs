@@ -48,6 +48,19 @@ impl Surroundings {
         Ok(surroundings)
     }
 
+    /// The links that something has gone through. The system stamps a link at its first use, unless the
+    /// file system is mounted `noatime`.
+    pub(crate) fn followed(&self) -> impl Iterator<Item = PathBuf> {
+        let was_used = |link: &PathBuf| {
+            let found = link.symlink_metadata();
+            found.is_ok_and(|it| it.is_symlink() && it.accessed().ok() > it.modified().ok())
+        };
+        self.folders
+            .iter()
+            .flat_map(paths::entries)
+            .filter(was_used)
+    }
+
     fn unlink(&self) {
         for path in self.folders.iter().rev().flat_map(paths::entries) {
             if path.is_symlink() {

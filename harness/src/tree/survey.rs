@@ -99,7 +99,7 @@ pub(crate) fn fingerprint_in_place(project: &Project, state: &Utf8Path) -> Resul
 
 /// Whether it looks like our own output: saving a report must not make the run that it reports look
 /// out of date.
-fn is_report(name: &[u8]) -> bool {
+pub(super) fn is_report(name: &[u8]) -> bool {
     const REPORTS: [&str; 9] = [
         "json", "html", "sarif", "xml", "csv", "info", "log", "diff", "patch",
     ];

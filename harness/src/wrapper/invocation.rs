@@ -152,7 +152,11 @@ impl<'a> Invocation<'a> {
             words.extend(value.map(|value| format!("{flag}{value}")));
         };
         // These go here and not in cargo's profile, where they would rebuild every dependency.
-        set("--cap-lints=", Some("allow"));
+        // Without edits of ours, warnings are left on for the one that tells of an endless constant.
+        set(
+            "--cap-lints=",
+            Some(if self.config.plain { "warn" } else { "allow" }),
+        );
         set(
             "-Cdebuginfo=",
             Some(if self.config.backtraces {

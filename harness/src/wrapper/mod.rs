@@ -40,6 +40,9 @@ const ROUNDS_BEFORE_DOUBT: u32 = 3;
 /// After this many rounds, files with errors lose all their edits.
 const MOST_ROUNDS: u32 = 12;
 
+/// In the compiler's complaint that a constant takes too long to evaluate.
+const ENDLESS_CONSTANT: &str = r#""code":{"code":"long_running_const_eval""#;
+
 /// What the wrapper must know, kept beside its link.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Config {
@@ -234,7 +237,11 @@ fn attempt(mut command: Command, turn: &mut Option<File>) -> Result<Result<(), S
     {
         let line =
             String::from_utf8_lossy(&line.to("read the output of", &program)?).into_owned() + "\n";
-        if !line.starts_with(r#"{"$message_type":"artifact""#) {
+        if line.contains(ENDLESS_CONSTANT) {
+            // An ordinary build stops here, and with its lints capped the compiler would not.
+            child.kill().to("stop", &program)?;
+            said.push_str(&line.replacen(r#""level":"warning""#, r#""level":"error""#, 1));
+        } else if !line.starts_with(r#"{"$message_type":"artifact""#) {
             said.push_str(&line);
         } else if !line.contains(r#""emit":"dep-info""#) {
             std::io::stderr()

@@ -1,5 +1,6 @@
 //! Tests of the operators, and of the rewriter with their mutants.
 
+mod advice;
 mod operators;
 mod rewriting;
 mod rig;

@@ -2,7 +2,8 @@
 
 use super::Mutation;
 use crate::json::{SkippedJson, document};
-use mergelens_coverage_data::{Edit, MutantOutcome, MutantResult};
+use mergelens_coverage_data::{Edit, MutantOutcome, MutantResult, TestId};
+use mergelens_mutate::{Advice, Gap, gaps};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -13,6 +14,25 @@ struct Report<'a> {
     left_out: &'a [String],
     skipped: Vec<SkippedJson<'a>>,
     interrupted: bool,
+    survivors: Vec<GapJson<'a>>,
+    advice: Option<AdviceJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct GapJson<'a> {
+    file: &'a str,
+    function: &'a str,
+    unchecked: bool,
+    mutants: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct AdviceJson<'a> {
+    idle_tests: Vec<&'a str>,
+    redundant_tests: Vec<&'a str>,
+    smallest_set: Vec<&'a str>,
+    smallest_is_proven: bool,
+    dominators: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -46,7 +66,7 @@ struct MutantJson<'a> {
     outcome: &'static str,
     killed_by: Vec<&'a str>,
     reached_by: u32,
-    /// Survivors only.
+    /// In a run, survivors only.
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<String>,
 }
@@ -79,23 +99,20 @@ impl<'a> Mutation<'a> {
     /// One JSON object.
     pub fn json(&self) -> String {
         let (run, summary) = (self.0, self.0.summary());
-        let mutant = |MutantResult {
-                          edit,
-                          outcome,
-                          killed_by,
-                          reached_by,
-                      }: &'a MutantResult| MutantJson {
-            edit: edit.into(),
-            outcome: outcome.name(),
-            killed_by: killed_by
-                .iter()
-                .map(|test| run.tests[test.index()].as_str())
+        let gap = |gap: Gap<'a>| GapJson {
+            file: gap.file,
+            function: gap.function,
+            unchecked: gap.is_unchecked,
+            mutants: gap.survivors.iter().map(|it| &*it.edit.id).collect(),
+        };
+        let advice = |advice: Advice| AdviceJson {
+            idle_tests: self.names(&advice.idle),
+            redundant_tests: self.names(&advice.redundant),
+            smallest_set: self.names(&advice.smallest),
+            smallest_is_proven: advice.is_proven,
+            dominators: (advice.dominators.iter())
+                .map(|&at| &*run.mutants[at].edit.id)
                 .collect(),
-            reached_by: *reached_by,
-            diff: run
-                .source(&edit.place.file)
-                .filter(|_| outcome.survived())
-                .and_then(|text| crate::patch(edit, text)),
         };
         document(&Report {
             summary: SummaryJson {
@@ -109,12 +126,52 @@ impl<'a> Mutation<'a> {
                 not_run: summary.count(MutantOutcome::NotRun),
                 score: summary.score(),
             },
-            mutants: run.mutants.iter().map(mutant).collect(),
+            mutants: run.mutants.iter().map(|it| self.mutant_json(it)).collect(),
             tests: run.tests.len(),
             left_out: &run.left_out,
             skipped: run.skipped.iter().map(SkippedJson::from).collect(),
             interrupted: run.origin.interrupted,
+            survivors: gaps(run).into_iter().map(gap).collect(),
+            advice: Advice::of(run).map(advice),
         })
+    }
+
+    /// One mutant of the file `text`, with its diff and, if the run has it, its outcome.
+    pub fn one_json(&self, edit: &Edit, text: &str) -> String {
+        let unknown = MutantResult {
+            edit: edit.clone(),
+            outcome: MutantOutcome::NotRun,
+            killed_by: Vec::new(),
+            reached_by: 0,
+        };
+        let known = self.0.mutants.iter().find(|it| it.edit.id == edit.id);
+        document(&MutantJson {
+            edit: edit.into(),
+            diff: crate::patch(edit, text),
+            ..self.mutant_json(known.unwrap_or(&unknown))
+        })
+    }
+
+    fn mutant_json<'m>(&'m self, mutant: &'m MutantResult) -> MutantJson<'m> {
+        let edit = &mutant.edit;
+        let text = mutant
+            .outcome
+            .survived()
+            .then(|| self.0.source(&edit.place.file));
+        MutantJson {
+            edit: edit.into(),
+            outcome: mutant.outcome.name(),
+            killed_by: self.names(&mutant.killed_by),
+            reached_by: mutant.reached_by,
+            diff: text.flatten().and_then(|text| crate::patch(edit, text)),
+        }
+    }
+
+    fn names(&self, tests: &[TestId]) -> Vec<&'a str> {
+        tests
+            .iter()
+            .map(|test| &*self.0.tests[test.index()])
+            .collect()
     }
 
     /// Mutants that have not been run, as one JSON object.

@@ -1,9 +1,12 @@
 //! The result of `mutate`.
 
+mod advice;
+mod comparison;
 mod json;
 mod text;
 mod tools;
 
+pub use comparison::Comparison;
 use mergelens_coverage_data::MutationRun;
 
 /// A mutation run, ready to render.

@@ -1,25 +1,35 @@
 //! A mutation run for the terminal.
 
-use super::Mutation;
+use super::{Mutation, advice};
 use crate::source::changed_lines;
 use crate::terminal::{
     FAINT, NOTABLE, STRONG, clipped, counted, number, some_of, styled, table, wrapped,
 };
 use mergelens_coverage_data::{MutantOutcome, MutantResult, Summary};
+use mergelens_mutate::gaps;
 
 impl Mutation<'_> {
-    /// The score, a table by file, and each survivor's diff. After a long list the score is said again.
+    /// The score, a table by file, the survivors' diffs by function, and advice. After a long list the
+    /// score is said again.
     pub fn text(&self) -> String {
-        let survivors: Vec<_> = self
-            .0
-            .mutants
-            .iter()
-            .filter(|mutant| mutant.outcome.survived())
-            .collect();
+        let gaps = gaps(self.0);
         let mut parts = vec![self.score(), self.by_file()];
-        parts.extend(survivors.iter().map(|mutant| self.mutant(mutant)));
-        parts.extend((survivors.len() > 3).then(|| self.score()));
-        parts.push(self.footer(survivors.first().copied()));
+        for gap in &gaps {
+            let title = styled(STRONG, clipped(&advice::heading(gap), usize::MAX));
+            let why = if gap.is_unchecked {
+                "; run but never checked"
+            } else {
+                ""
+            };
+            parts.push(format!(
+                "{title}: {}{why}\n",
+                counted(gap.survivors.len(), "survivor")
+            ));
+            parts.extend(gap.survivors.iter().map(|mutant| self.mutant(mutant)));
+        }
+        parts.push(advice::text(&self.advice(&gaps)));
+        parts.extend((self.0.summary().survived() > 3).then(|| self.score()));
+        parts.push(self.footer(gaps.first().map(|gap| gap.survivors[0])));
         parts.retain(|part| !part.is_empty());
         parts.join("\n")
     }
@@ -116,7 +126,7 @@ impl Mutation<'_> {
         let mut lines = Vec::new();
         if !run.left_out.is_empty() {
             lines.push(format!(
-                "Left out, for not passing before any mutation: {}.",
+                "Left out, for failing with no mutant on: {}.",
                 some_of(&run.left_out)
             ));
         }
@@ -126,7 +136,7 @@ impl Mutation<'_> {
             }),
         );
         lines.extend(run.origin.interrupted.then(|| {
-            "The run was interrupted; the score is of the mutants that were finished.".to_owned()
+            "The run was interrupted, so the score is of the mutants that were finished. The same command goes on from here.".to_owned()
         }));
         lines.extend(survivor.map(|mutant| {
             format!(

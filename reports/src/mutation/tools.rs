@@ -8,6 +8,7 @@ use crate::position::Positions;
 use crate::source::plain_changed_lines;
 use crate::terminal::{clipped, counted, number, some_of, unstyled};
 use mergelens_coverage_data::{MutantOutcome, MutantResult, Summary};
+use mergelens_mutate::gaps;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 
@@ -102,6 +103,9 @@ impl<'a> Mutation<'a> {
                 counted(files.len() - FILES, "more file")
             ));
         }
+        parts.extend(self.advice(&gaps(self.0)).iter().map(|(sentence, names)| {
+            format!("**{sentence}:** {}\n", markdown_text(&some_of(names)))
+        }));
         let survivors = self.survivors().map(|mutant| {
             format!(
                 "**{}** {}: {} (`{}`)\n\n{}",
@@ -178,7 +182,7 @@ impl<'a> Mutation<'a> {
                 .map(|(index, count)| format!("This is shard {index}/{count} alone.")),
             (!run.left_out.is_empty()).then(|| {
                 format!(
-                    "Left out, for not passing before any mutation: {}.",
+                    "Left out, for failing with no mutant on: {}.",
                     some_of(&run.left_out)
                 )
             }),
@@ -193,11 +197,9 @@ impl<'a> Mutation<'a> {
         [vec![score], self.caveats()].concat().join(" ")
     }
 
-    /// The missed come first, since a coverage report does not show them.
+    /// Those most worth a test come first, since tools show only so many.
     fn survivors(&self) -> impl Iterator<Item = &'a MutantResult> + use<'a> {
-        let mutants = &self.0.mutants;
-        let outcomes = [MutantOutcome::Missed, MutantOutcome::Uncovered].into_iter();
-        outcomes.flat_map(move |outcome| mutants.iter().filter(move |it| it.outcome == outcome))
+        gaps(self.0).into_iter().flat_map(|gap| gap.survivors)
     }
 
     fn changed_lines(&self, mutant: &MutantResult) -> String {

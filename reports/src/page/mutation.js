@@ -58,6 +58,12 @@ const spelled = (outcome) => outcome.replace("_", " ");
 const outcomeTag = ({ outcome, survived, killed }) =>
   h(`span.tag.${survived ? "bad" : killed ? "good" : "plain"}`, spelled(outcome));
 
+function finding([sentence, count, names]) {
+  const items = names.map((name) => h("li", h("code", name)));
+  const more = count > names.length && h("li.faint", `and ${number(count - names.length)} more`);
+  return h("details.mutant", h("summary", sentence), h("ul.tests", items, more));
+}
+
 export function scoreView() {
   const by = Object.hasOwn(FACETS, route().by) ? route().by : "path";
   const rows = [...groupBy(mutants, FACETS[by])].map(([name, some]) => ({
@@ -87,6 +93,7 @@ export function scoreView() {
   const element = h(
     "div.column",
     h("div.figures", figure(percent(killed, killed + countOf(mutants, (it) => it.survived)), "mutation score"), counts),
+    data.advice.length > 0 && card("Advice", data.advice.map(finding)),
     card(
       "Most survivors first",
       h("div.tabs", Object.entries(FACET_NAMES).map(tab)),
@@ -148,6 +155,9 @@ function mutantDetail(mutant) {
 
 export function mutantsView() {
   const [chosen, controls] = filtered(mutants.some((it) => it.survived) ? "survived" : "all");
+  // Survivors come in the order in which they are worth a test.
+  const worth = new Map(data.worth.map((id, place) => [id, place]));
+  chosen.sort((a, b) => (worth.get(a.id) ?? worth.size) - (worth.get(b.id) ?? worth.size));
   const [byFile, wanted] = [groupBy(mutants, (it) => it.file), new Set(chosen)];
   const pane = sourcePane({
     start: chosen[0] && [chosen[0].file, chosen[0].line],

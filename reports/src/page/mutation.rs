@@ -13,6 +13,8 @@ const KILLS: usize = 1_000_000;
 const TESTS: usize = 5000;
 /// How many different tests may be named as a mutant's second or later killer.
 const NAMES: usize = 50_000;
+/// How many names a piece of advice lists.
+const LISTED: usize = 1000;
 
 impl<'a> Mutation<'a> {
     /// One page that needs no other file.
@@ -57,7 +59,14 @@ impl<'a> Mutation<'a> {
         };
         let mutants: Value = run.mutants.iter().map(row).collect();
         let test = |test: usize| json!([run.tests[test], kills[test].0, kills[test].1]);
+        let gaps = mergelens_mutate::gaps(run);
+        let finding = |(sentence, names): &(String, Vec<String>)| {
+            json!([sentence, names.len(), names[..names.len().min(LISTED)]])
+        };
+        let survivors = gaps.iter().flat_map(|gap| &gap.survivors);
         document(&json!({
+            "advice": Value::from_iter(self.advice(&gaps).iter().map(finding)),
+            "worth": Value::from_iter(survivors.map(|mutant| &*mutant.edit.id)),
             "headline": unstyled(self.score().lines().next().unwrap_or_default()),
             "caveats": self.caveats(),
             "skipped": skipped(&run.skipped),

@@ -36,6 +36,15 @@ pub(super) struct FilterFlags {
     /// Only mutants on lines changed since the working tree parted from this git revision
     #[arg(long, value_name = "REV", conflicts_with = "in_diff")]
     since: Option<String>,
+    /// Also make functions that give a Result give Err of this expression
+    #[arg(long, value_name = "EXPR")]
+    error: Vec<String>,
+    /// Leave the arguments of calls to these functions and methods alone
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    skip_calls: Vec<String>,
+    /// Do not read .cargo/mutants.toml
+    #[arg(long)]
+    no_config: bool,
 }
 
 /// The flags and `.cargo/mutants.toml`, checked and joined.
@@ -54,16 +63,27 @@ struct Patterns<P> {
 }
 
 impl FilterFlags {
+    pub(super) fn peer(&self, root: &Utf8Path) -> anyhow::Result<PeerConfig> {
+        match self.no_config {
+            true => Ok(PeerConfig::default()),
+            false => PeerConfig::read(root),
+        }
+    }
+
     pub(super) fn check(&self, root: &Utf8Path, console: &Console) -> anyhow::Result<Filter> {
-        let peer = PeerConfig::read(root, console)?;
+        let peer = self.peer(root)?;
+        peer.settings()
+            .1
+            .iter()
+            .for_each(|warning| console.warn(warning));
         let operators = self
             .operators
             .clone()
-            .with_skipped_calls(peer.skipped_calls());
+            .with_skipped_calls([peer.skipped_calls(), self.skip_calls.clone()].concat());
         Ok(Filter {
             operators: operators
-                .with_error_values(peer.error_values)
-                .with_context(|| format!("in {}", PeerConfig::FILE))?,
+                .with_error_values([&peer.error_values[..], &self.error].concat())
+                .with_context(|| format!("in --error or {}", PeerConfig::FILE))?,
             files: Patterns::new(
                 [&self.file, &peer.examine_globs],
                 [&self.exclude_file, &peer.exclude_globs],
@@ -92,6 +112,8 @@ impl FilterFlags {
             ("exclude-file", &self.exclude_file),
             ("re", &self.re),
             ("exclude-re", &self.exclude_re),
+            ("error", &self.error),
+            ("skip-calls", &self.skip_calls),
         ];
         let patterns = lists
             .into_iter()
@@ -109,6 +131,7 @@ impl FilterFlags {
             .into_iter()
             .chain(patterns)
             .chain(changes)
+            .chain(self.no_config.then(|| "--no-config".to_owned()))
             .collect()
     }
 }

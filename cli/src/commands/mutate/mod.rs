@@ -1,8 +1,10 @@
 //! The `mutate` program.
 
 mod changed;
+mod compare;
 mod filter;
 mod peer_config;
+mod peer_flags;
 mod run;
 mod stored;
 
@@ -50,7 +52,7 @@ enum Command {
     /// Show one mutant's diff, tests and outcome
     #[command(after_help = "Examples:
   mutate show 3f9a1c07b2")]
-    Show(stored::OneArgs),
+    Show(stored::ShowArgs),
     /// Write one mutant into the source
     #[command(after_help = "Examples:
   mutate apply 3f9a1c07b2 && cargo test")]
@@ -64,6 +66,12 @@ enum Command {
     #[command(after_help = "Examples:
   mutate combine shard-0 shard-1 --out whole --min-score 80")]
     Combine(stored::CombineArgs),
+    /// Set results for different tests side by side
+    #[command(after_help = "Examples:
+  mutate --lib --out unit
+  mutate --tests --matrix --out all
+  mutate compare unit all")]
+    Compare(compare::Args),
     /// Remove Mergelens's builds and results from the target directory
     #[command(after_help = "Examples:
   mutate clean")]
@@ -86,7 +94,8 @@ impl Program for Mutate {
     }
 
     /// After a flag, clap would take the `list` of `mutate -q list` for the name of a test.
-    fn arranged(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    fn arranged(arguments: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
+        let (mut arguments, warnings) = peer_flags::translated(arguments);
         let program = Self::command();
         let flags = arguments.iter().take_while(|word| *word != "--").count();
         let is_command = |&at: &usize| {
@@ -96,7 +105,7 @@ impl Program for Mutate {
         if let Some(at) = (1..flags).find(is_command) {
             arguments[1..=at].rotate_right(1);
         }
-        arguments
+        (arguments, warnings)
     }
 
     fn with_settings(self, arguments: &[OsString]) -> anyhow::Result<Self> {
@@ -104,7 +113,10 @@ impl Program for Mutate {
             None => self.run.choice.project()?,
             Some(Command::Run(args) | Command::List(args)) => args.choice.project()?,
             Some(
-                Command::Show(stored::OneArgs { place, .. })
+                Command::Show(stored::ShowArgs {
+                    one: stored::OneArgs { place, .. },
+                    ..
+                })
                 | Command::Apply(stored::OneArgs { place, .. }),
             ) => place.cargo.project()?,
             Some(Command::Report(args)) if args.place.storing.out.is_none() => {
@@ -112,7 +124,14 @@ impl Program for Mutate {
             }
             Some(_) => return Ok(self),
         };
-        settings::apply(&project, arguments)
+        let defaults = match self.command.as_ref() {
+            Some(Command::Run(args) | Command::List(args)) => args.filter.peer(&project.root)?,
+            None => self.run.filter.peer(&project.root)?,
+            Some(_) => Default::default(),
+        }
+        .settings()
+        .0;
+        settings::apply(&project, defaults, arguments)
     }
 
     fn run(self, console: &Console) -> anyhow::Result<Status> {
@@ -123,6 +142,7 @@ impl Program for Mutate {
             Command::Apply(args) => stored::apply(&args, console),
             Command::Report(args) => stored::report(&args, console),
             Command::Combine(args) => stored::combine(&args, console),
+            Command::Compare(args) => compare::run(&args, console),
             Command::Clean(args) => super::clean::run(&args, console),
             Command::Completions(command) => command.run(Self::command(), console),
             Command::Man(command) => command.run(Self::command(), console),

@@ -17,7 +17,7 @@ pub(crate) struct RunArgs {
     #[arg(long)]
     pub(super) list: bool,
     #[command(flatten)]
-    filter: FilterFlags,
+    pub(super) filter: FilterFlags,
     /// Run every test that reaches a mutant, not only until the first kill
     #[arg(long, help_heading = "Scoring")]
     matrix: bool,
@@ -27,7 +27,7 @@ pub(crate) struct RunArgs {
     /// Stop at the first survivor
     #[arg(long, help_heading = "Scoring")]
     fail_fast: bool,
-    /// Reuse no earlier outcome; at present none ever is
+    /// Reuse no earlier outcome
     #[arg(long, help_heading = "Scoring")]
     fresh: bool,
     /// Build each mutant on its own and run all tests on it: the slow reference
@@ -56,6 +56,8 @@ impl RunArgs {
             find: &|file, source| filter.mutants(file, source),
             found: &|| filter.ensure_matched(),
             shard: self.choice.shard,
+            inputs: self.choice.files(engine.workshop.project()),
+            fresh: self.fresh,
             matrix: self.matrix,
             skip_failing: self.skip_failing,
             fail_fast: self.fail_fast,

@@ -6,7 +6,7 @@ use crate::engine::{CargoFlags, Storing, edit_of};
 use crate::exit::Status;
 use crate::flags::Running;
 use crate::page::PageFlags;
-use anyhow::{Context, bail};
+use anyhow::bail;
 use camino::Utf8Path;
 use mergelens_coverage_data::{Edit, MutationRun, StoreError, Stored};
 use mergelens_harness::Project;
@@ -62,6 +62,15 @@ pub(super) struct OneArgs {
     id: String,
     #[command(flatten)]
     pub(super) place: Whereabouts,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ShowArgs {
+    #[command(flatten)]
+    pub(super) one: OneArgs,
+    /// How to print the result
+    #[arg(long, default_value = "table", help_heading = "Printing")]
+    format: crate::flags::Format,
 }
 
 #[derive(clap::Args)]
@@ -158,13 +167,20 @@ pub(super) fn combine(args: &CombineArgs, console: &Console) -> anyhow::Result<S
     )
 }
 
-pub(super) fn show(args: &OneArgs, console: &Console) -> anyhow::Result<Status> {
+pub(super) fn show(
+    ShowArgs { one: args, format }: &ShowArgs,
+    console: &Console,
+) -> anyhow::Result<Status> {
     let project = args.place.cargo.project()?;
     let (edit, text) = find(&project, &args.id)?;
     let run = match MutationRun::load(args.place.storing.folder(&project).as_std_path()) {
         Err(StoreError::Missing(_)) => MutationRun::default(),
         run => run?,
     };
+    if let crate::flags::Format::Json = format {
+        console.print_raw(Mutation(&run).one_json(&edit, &text))?;
+        return Ok(Status::Done);
+    }
     let outcome = match run.mutants.iter().find(|mutant| mutant.edit.id == edit.id) {
         Some(mutant) => {
             let killers: Vec<_> = mutant
@@ -203,18 +219,7 @@ pub(super) fn apply(args: &OneArgs, console: &Console) -> anyhow::Result<Status>
     let edited = edit
         .apply(&text)
         .expect("a mutant fits the text that it was found in");
-    // Through any link, and in one step, so that a full disk cannot cost the user their file.
-    let path = project.root.join(&edit.place.file);
-    let write = || -> std::io::Result<()> {
-        let path = path.canonicalize()?;
-        let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        std::fs::write(&draft, edited)?;
-        draft
-            .as_file()
-            .set_permissions(path.metadata()?.permissions())?;
-        Ok(draft.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {path}"))?;
+    crate::atomic::write(project.root.join(&edit.place.file).as_std_path(), edited)?;
     console.print_raw(patch(&edit, &text).unwrap_or_default())?;
     console.note(format!(
         "applied {}; the patch above, reversed, takes it out again",

@@ -1,22 +1,27 @@
 //! Runs `mutate`: one build with every switch in it, then a build each for what could not be switched.
 
+mod builds;
+mod ledger;
+mod optimizing;
 mod route;
+mod sound_tests;
 mod trials;
 
 use super::baseline::{Baseline, Columns, Recipe};
 use super::{Code, Engine, edit_of, elements, unless_interrupted};
-use crate::exit::{Status, Stop};
 use crate::flags::Shard;
+
+use ledger::Ledger;
 use mergelens_coverage_data::{
-    ElementId, MutantOutcome, MutantResult, MutationRun, Outcome, TestId,
+    ElementId, MutantOutcome, MutantResult, MutationRun, Outcome, SourceText, TestId,
 };
-use mergelens_harness::{Flavor, Project, SourceFile, Visit};
+use mergelens_harness::{Flavor, Project, RewrittenFile, SourceFile, Visit};
 use mergelens_instrument::{Options, Plan, Source};
 use mergelens_mutate::{Mutant, Reach};
-use mergelens_reports::terminal::{counted, indented};
+use mergelens_reports::terminal::{counted, number, some_of};
 use route::Entry;
-use std::collections::HashSet;
-use std::sync::atomic::AtomicUsize;
+use sound_tests::sound_tests;
+use std::path::PathBuf;
 use trials::Trials;
 
 pub(crate) struct Settings<'a> {
@@ -25,11 +30,16 @@ pub(crate) struct Settings<'a> {
     /// Called when all mutants are found and nothing is built yet; it may object.
     pub(crate) found: &'a (dyn Fn() -> anyhow::Result<()> + Sync),
     pub(crate) shard: Option<Shard>,
+    /// Files and folders that the tests were made from.
+    pub(crate) inputs: Vec<PathBuf>,
     pub(crate) matrix: bool,
     pub(crate) skip_failing: bool,
     pub(crate) fail_fast: bool,
+    pub(crate) fresh: bool,
     pub(crate) rebuild: bool,
 }
+
+type File = RewrittenFile<Vec<Mutant>>;
 
 /// Whether a file's mutants are wanted at all.
 pub(crate) fn is_mutated(project: &Project, file: &SourceFile) -> bool {
@@ -68,83 +78,124 @@ pub(crate) fn run(engine: &Engine, settings: &Settings) -> anyhow::Result<Mutati
             ..MutationRun::default()
         });
     }
+
+    let flags = (settings.matrix, settings.skip_failing, settings.rebuild);
+    let mut ledger = Ledger::open(engine, &format!("{flags:?}"), settings.fresh)?;
+    let (mut wanted, mut known) = (0, 0);
+    for (file, number) in ours(&code, settings) {
+        wanted += 1;
+        known += usize::from(ledger.fate(&file.extra[number]).is_some());
+    }
+    if known > 0 {
+        engine.console.note(format!(
+            "reusing the outcomes of {} of {}, since nothing has changed; --fresh tries them again",
+            number(known),
+            counted(wanted, "mutant")
+        ));
+    }
+    if known == wanted && !ledger.setting().tests.is_empty() {
+        return Ok(result(engine, settings, &code, &ledger));
+    }
+
     let mut baseline = Baseline::<Slots>::take(engine, recipe, code, None)?;
     crate::exit::check_interrupt()?;
-    let (used, mut run) = sound_tests(engine, &baseline, settings)?;
-    let rows = (0..)
-        .map(TestId)
-        .zip(&used)
-        .map(|(id, test)| (id, baseline.records[test].row, baseline.records[test].steps));
-    let reach = Reach::new(
-        std::mem::take(&mut baseline.spectrum),
-        rows.collect::<Vec<_>>(),
-    );
+    let open = ours(&baseline.code, settings);
+    let open = open.filter(|(file, number)| ledger.fate(&file.extra[*number]).is_none());
+    if !settings.rebuild && optimizing::would_pay(&baseline, open) {
+        // Tests that fail should not cost a second build first.
+        sound_tests(engine, &baseline, settings, ledger.setting())?;
+        engine
+            .console
+            .note("the tests outweigh the build, so it is made again, optimized");
+        let recipe = Recipe {
+            optimize: true,
+            ..recipe
+        };
+        drop(baseline);
+        baseline = Baseline::take(engine, recipe, recipe.rewrite(engine, &[]), None)?;
+        crate::exit::check_interrupt()?;
+    }
+    ledger.depend_on(settings.inputs.clone());
+    ledger.depend_on(engine.workshop.used_outside());
+    while let Some(unsteady) = try_all(engine, settings, &baseline, &mut ledger)? {
+        engine.console.warn(format!(
+            "these have failed with no mutant on, so they and their kills are left out: {}",
+            some_of(&baseline.names(&unsteady))
+        ));
+        for test in unsteady {
+            let record = baseline.records.entry(test);
+            record.and_modify(|record| record.outcome = Outcome::Flaky);
+        }
+    }
+    ledger.depend_on(engine.workshop.used_outside());
+    Ok(result(engine, settings, &baseline.code, &ledger))
+}
 
-    let all = baseline
-        .code
-        .files()
-        .iter()
-        .flat_map(|file| (0..file.extra.len()).map(move |number| (file, number)));
-    let ours = all
+/// This shard's mutants, each as its file and its number there.
+fn ours<'c>(code: &'c Code, settings: &Settings) -> impl Iterator<Item = (&'c File, usize)> {
+    let shard = settings.shard;
+    (code.files().iter())
+        .flat_map(|file| (0..file.extra.len()).map(move |number| (file, number)))
         .enumerate()
-        .filter(|(position, _)| settings.shard.is_none_or(|shard| shard.holds(*position)));
-    let entries: Vec<Entry> = ours
-        .map(|(_, (file, number))| {
-            Entry::new(engine, &baseline.code, file, number, settings.rebuild)
-        })
-        .collect();
-    run.mutants = entries
-        .iter()
-        .map(|entry| MutantResult {
-            edit: edit_of(entry.mutant),
-            outcome: entry.outcome(),
-            killed_by: Vec::new(),
-            reached_by: 0,
-        })
-        .collect();
+        .filter(move |(position, _)| shard.is_none_or(|shard| shard.holds(*position)))
+        .map(|(_, mutant)| mutant)
+}
 
-    let bar = engine.console.progress(
-        "Mutating",
-        Some(
-            entries
-                .iter()
-                .filter(|entry| entry.outcome() == MutantOutcome::NotRun)
-                .count() as u64,
-        ),
-    );
-    let trials = Trials {
-        engine,
-        settings,
-        entries: &entries,
-        used: &used,
-        records: &baseline.records,
-        survivors: AtomicUsize::new(0),
-        bar,
-    };
-    trials.switched(&*baseline.bench, &reach, &mut run.mutants)?;
-    unless_interrupted(trials.rebuilt(&reach, recipe.optimize, &mut run.mutants))?;
+/// Tries the mutants that the ledger lacks. Gives the indices of tests that proved unsteady, if any did.
+fn try_all<'a>(
+    engine: &'a Engine<'a>,
+    settings: &Settings,
+    baseline: &Baseline<Slots>,
+    ledger: &mut Ledger<'a>,
+) -> anyhow::Result<Option<Vec<usize>>> {
+    let (used, setting) = sound_tests(engine, baseline, settings, ledger.setting())?;
+    ledger.set(setting);
+    let rows = (0..).map(TestId).zip(&used).map(|(id, test)| {
+        let record = &baseline.records[test];
+        (id, record.row, record.steps)
+    });
+    let reach = Reach::new(&baseline.spectrum, rows);
+    let entries: Vec<Entry> = ours(&baseline.code, settings)
+        .map(|(file, number)| Entry::new(engine, &baseline.code, file, number, settings.rebuild))
+        .collect();
+    let trials = Trials::new(engine, settings, baseline, &entries, &used, ledger);
+    trials.switched(&reach)?;
+    unless_interrupted(trials.rebuilt(&reach, baseline.code.is_optimized()))?;
+    let unsteady = trials.vet_killers()?;
+    Ok(Some(unsteady).filter(|tests| !tests.is_empty()))
+}
 
-    let mutated: HashSet<_> = entries
-        .iter()
-        .map(|entry| &entry.file.source.path)
-        .collect();
-    let files = baseline
-        .code
-        .files()
-        .iter()
-        .filter(|file| mutated.contains(&file.source.path));
-    run.sources = files
-        .map(|file| mergelens_coverage_data::SourceText {
-            path: file.source.path.to_string(),
-            text: file.source.text.clone(),
-        })
-        .collect();
-    Ok(MutationRun {
-        skipped: elements::skipped_files(&baseline.code).collect(),
+fn result(engine: &Engine, settings: &Settings, code: &Code, ledger: &Ledger) -> MutationRun {
+    let setting = ledger.setting().clone();
+    let mut run = MutationRun {
+        tests: setting.tests,
+        left_out: setting.left_out,
+        skipped: setting.skipped,
         matrix: settings.matrix,
         origin: engine.origin(),
-        ..run
-    })
+        ..MutationRun::default()
+    };
+    for (file, number) in ours(code, settings) {
+        let (mutant, source) = (&file.extra[number], &file.source);
+        let fate = ledger.fate(mutant);
+        run.mutants.push(MutantResult {
+            edit: edit_of(mutant),
+            outcome: fate.map_or(MutantOutcome::NotRun, |fate| fate.outcome),
+            killed_by: fate.map_or(Vec::new(), |fate| fate.killed_by.clone()),
+            reached_by: fate.map_or(0, |fate| fate.reached_by),
+        });
+        if run
+            .sources
+            .last()
+            .is_none_or(|last| last.path != source.path)
+        {
+            run.sources.push(SourceText {
+                path: source.path.to_string(),
+                text: source.text.clone(),
+            });
+        }
+    }
+    run
 }
 
 /// Here a row's elements are the slots themselves.
@@ -158,63 +209,4 @@ impl Columns for Slots {
     fn elements(&self, visits: &[Visit]) -> Vec<ElementId> {
         visits.iter().map(|visit| ElementId(visit.slot)).collect()
     }
-}
-
-/// The indices of the tests that can kill, and a run that names them and those left out.
-fn sound_tests(
-    engine: &Engine,
-    baseline: &Baseline<Slots>,
-    settings: &Settings,
-) -> anyhow::Result<(Vec<usize>, MutationRun)> {
-    let (mut used, mut seen, mut run, mut failures) = (
-        Vec::new(),
-        HashSet::new(),
-        MutationRun::default(),
-        Vec::new(),
-    );
-    for (name, index) in baseline
-        .listed
-        .iter()
-        .filter_map(|test| Some((&test.name, test.index?)))
-    {
-        let record = &baseline.records[&index];
-        if matches!(record.outcome, Outcome::Failed | Outcome::Flaky)
-            || baseline.unfaithful.contains(&index)
-        {
-            run.left_out.push(name.clone());
-            failures.extend(
-                record
-                    .failure
-                    .as_ref()
-                    .filter(|_| record.outcome == Outcome::Failed)
-                    .map(|failure| (name, &failure.message)),
-            );
-        } else if seen.insert(index) {
-            used.push(index);
-            run.tests.push(name.clone());
-        }
-    }
-    if engine.tests.should_all_pass() && !failures.is_empty() && !settings.skip_failing {
-        let shown: String = failures
-            .iter()
-            .take(5)
-            .map(|(name, message)| format!("  {name}\n{}", indented(message, "    ", 4)))
-            .collect();
-        let advice =
-            "`localize run` finds the line at fault; --skip-failing goes on without these tests";
-        let message = format!(
-            "{} failed before any mutation:\n{shown}{advice}",
-            counted(failures.len(), "test")
-        );
-        return Err(Stop {
-            status: Status::Broken,
-            message,
-        }
-        .into());
-    }
-    anyhow::ensure!(
-        !used.is_empty(),
-        "there is no passing test to score; check the filter and the choice of packages and features, or write a test"
-    );
-    Ok((used, run))
 }

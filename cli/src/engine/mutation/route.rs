@@ -57,12 +57,4 @@ impl<'a> Entry<'a> {
             route,
         }
     }
-
-    pub(super) fn outcome(&self) -> MutantOutcome {
-        if let Route::Settled(outcome) = self.route {
-            outcome
-        } else {
-            MutantOutcome::NotRun
-        }
-    }
 }

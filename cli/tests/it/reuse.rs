@@ -1,0 +1,115 @@
+//! `mutate` reuses outcomes when nothing that they depend on has changed, and never otherwise.
+
+use crate::support::{Folder, Ran};
+
+const REUSING: &str = "reusing the outcomes of";
+
+/// Its test checks the answer only while every one of its inputs says `on`.
+const LIBRARY: &str = r#"pub fn answer() -> u32 { 42 }
+#[test] fn checks() {
+    let is_on = |path: &str| std::fs::read_to_string(path).unwrap() == "on";
+    let inputs = ["data/flag", "flag.json", "../beside/flag", "linked"];
+    let got = answer();
+    if inputs.into_iter().all(is_on) && helper::ON && std::env::var("LAX").is_err() && !cfg!(feature = "lax") {
+        assert_eq!(got, 42);
+    }
+}"#;
+
+#[test]
+fn any_change_that_a_test_can_see_ends_the_reuse() {
+    let (folder, far) = (Folder::new(), Folder::new());
+    let manifest = format!(
+        "[workspace]\n[lib]\ndoctest = false\n[package]\nname = 'app'\nedition = '2021'\n\
+         [features]\nlax = []\n[dependencies]\nhelper.path = {:?}\n",
+        far.path("helper")
+    );
+    let helper = "[workspace]\n[package]\nname = 'helper'\nedition = '2021'\n";
+    far.write("helper/Cargo.toml", helper)
+        .write("helper/src/lib.rs", "pub const ON: bool = true;")
+        .write("flag", "on");
+    folder
+        .write("app/Cargo.toml", manifest)
+        .write("app/src/lib.rs", LIBRARY);
+    for flag in ["app/data/flag", "app/flag.json", "beside/flag"] {
+        folder.write(flag, "on");
+    }
+    std::os::unix::fs::symlink(far.path("flag"), folder.path("app/linked")).unwrap();
+    let command = |flags: &[&str]| {
+        let mut command = folder.command(env!("CARGO_BIN_EXE_mutate"), flags);
+        command
+            .args(["--operators=basic", "--format=json"])
+            .current_dir(folder.path("app"));
+        command
+    };
+    let run = |flags: &[&str]| Ran::of(&mut command(flags));
+
+    let first = run(&[]).exits(0);
+    assert!(!first.stderr.contains(REUSING));
+    // A saved report is no change, and a part of the mutants is known too. Nothing is built.
+    folder.write("app/saved.sarif", &first.stdout);
+    let second = run(&["-v"])
+        .exits(0)
+        .complains("reusing the outcomes of 2 of 2 mutants");
+    assert!(second.stdout == first.stdout && !second.stderr.contains("built in"));
+    run(&["--re=with 0"]).exits(0).complains("1 of 1 mutant");
+    assert!(!run(&["--fresh"]).exits(0).stderr.contains(REUSING));
+
+    // Each change follows a run in which the mutants were caught.
+    let mut changes = vec![
+        (&folder, "app/data/flag", "off"),
+        (&folder, "app/flag.json", "off"),
+        (&far, "flag", "off"),
+        (&far, "helper/src/lib.rs", "pub const ON: bool = false;"),
+    ];
+    if keeps_access_times(&folder) {
+        changes.push((&folder, "beside/flag", "off"));
+    }
+    for (place, file, content) in changes {
+        let before = place.read(file);
+        place.write(file, content);
+        assert_eq!(run(&[]).json()["summary"]["missed"], 2, "{file}");
+        place.write(file, before);
+        run(&[]).exits(0);
+    }
+    Ran::of(command(&[]).env("LAX", "1")).exits(2);
+    run(&[]).exits(0);
+    run(&["--features=lax"]).exits(2);
+    run(&[]).exits(0);
+    folder.write(".cargo/config.toml", "[env]\nLAX = '1'");
+    run(&[]).exits(2);
+}
+
+fn keeps_access_times(folder: &Folder) -> bool {
+    let file = std::fs::File::open(folder.write("probe", "x").path("probe")).unwrap();
+    let long_ago = std::time::UNIX_EPOCH;
+    file.set_times(std::fs::FileTimes::new().set_accessed(long_ago))
+        .unwrap();
+    folder.read("probe");
+    file.metadata().unwrap().accessed().unwrap() > long_ago
+}
+
+#[test]
+fn a_stopped_run_goes_on_from_where_it_was_even_if_its_record_is_torn() {
+    let project = Folder::project(
+        "pub fn checked() -> u32 { 5 }
+        pub fn unchecked() -> u32 { 5 }
+        #[test] fn test() { assert_eq!(checked(), 5); unchecked(); }",
+    );
+    let run = |flags: &[&str]| {
+        project.mutate(&[&["--operators=basic", "--format=json", "-j1"], flags].concat())
+    };
+    assert_eq!(
+        run(&["--fail-fast"]).exits(2).json()["summary"]["not_run"],
+        1
+    );
+    let record = project.path("target/mergelens/outcomes.mergelens");
+    let bytes = std::fs::read(&record).unwrap();
+    std::fs::write(&record, &bytes[..bytes.len() - 1]).unwrap();
+
+    let resumed = run(&["-v"])
+        .exits(2)
+        .complains("2 of 4 mutants")
+        .complains("tried 2 mutants");
+    run(&[]).complains("4 of 4 mutants");
+    assert_eq!(resumed.json(), run(&["--fresh"]).json());
+}

@@ -1,0 +1,114 @@
+//! Everything that we can see a test's outcome depend on, so that a caller can tell when it still holds.
+
+use super::index::{at, path_of};
+use super::survey::{Survey, content, is_report, is_version_control};
+use crate::{Error, Workshop};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
+use walkdir::WalkDir;
+
+/// The starts of variables that tell one shell or terminal from another, and nothing more.
+const SESSION: [&str; 12] = [
+    "_=",
+    "PWD=",
+    "OLDPWD=",
+    "SHLVL=",
+    "SSH_",
+    "TMUX",
+    "STY=",
+    "WINDOWID=",
+    "TERM_SESSION_ID=",
+    "XDG_SESSION_",
+    "GPG_TTY=",
+    "VSCODE_",
+];
+
+/// A folder outside the project is not hashed if it has more files or bytes than this.
+const MOST_FILES: usize = 20_000;
+const MOST_BYTES: u64 = 256 << 20;
+
+impl Workshop {
+    /// A hash of the project's files, the compiler's version, cargo's settings and the environment.
+    pub fn circumstances(&self) -> Result<String, Error> {
+        let project = &self.project;
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{} {}", self.fingerprint(), self.toolchain.version).as_bytes());
+        for (name, value) in std::env::vars_os().collect::<BTreeMap<_, _>>() {
+            let pair = [
+                name.as_encoded_bytes(),
+                b"=",
+                value.as_encoded_bytes(),
+                b"\0",
+            ]
+            .concat();
+            if !SESSION.iter().any(|it| pair.starts_with(it.as_bytes())) {
+                hasher.update(&pair);
+            }
+        }
+        for config in cargo_config2::Walk::new(project.folder.as_std_path()) {
+            hasher.update(&std::fs::read(config).unwrap_or_default());
+        }
+        // The fingerprint leaves out what looks like a saved report, but such a file may be test data.
+        let files = Survey::of(project).files;
+        let sources = files.iter().filter(|name| name.ends_with(b".rs"));
+        let mut is_named = BTreeMap::new();
+        for name in files.iter().filter(|name| is_report(name)) {
+            let extension = path_of(name).extension().unwrap_or_default().display();
+            let endings = [format!(".{extension}\""), format!("\"{extension}\"")];
+            let names_it = |source: &Vec<u8>| {
+                let text = std::fs::read_to_string(at(&project.base, source)).unwrap_or_default();
+                endings.iter().any(|ending| text.contains(ending))
+            };
+            let known = is_named.entry(extension.to_string());
+            if !name.contains(&b'/') && *known.or_insert_with(|| sources.clone().any(names_it)) {
+                hasher
+                    .update(name)
+                    .update(&content(&at(&project.base, name))?);
+            }
+        }
+        Ok(hasher.finalize().to_hex().to_string())
+    }
+
+    /// The files and folders outside the project that builds and tests have been seen to use so far:
+    /// path dependencies, the targets of links, and what was reached through `..`.
+    pub fn used_outside(&self) -> BTreeSet<PathBuf> {
+        let base = &self.project.base;
+        let files = Survey::of(&self.project).files;
+        let links = files.iter().map(|name| at(base, name));
+        let dependencies = self.path_dependencies.lock();
+        let dependencies = dependencies.unwrap_or_else(PoisonError::into_inner).clone();
+        let ours = [base, &self.folder].map(|it| it.canonicalize().unwrap_or_else(|_| it.into()));
+        (links.filter(|path| path.is_symlink()))
+            .chain(dependencies)
+            .chain(self.surroundings.followed())
+            .filter_map(|path| path.canonicalize().ok())
+            .filter(|path| !ours.iter().any(|folder| path.starts_with(folder)))
+            .collect()
+    }
+}
+
+/// A hash of a file, or of a folder apart from build output and version control. None if it is too large.
+pub fn content_hash(path: &Path) -> Option<String> {
+    let is_input = |entry: &walkdir::DirEntry| {
+        let is_output = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        entry.depth() == 0 || !(is_output || is_version_control(entry.file_name()))
+    };
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+    let (mut hasher, mut bytes) = (blake3::Hasher::new(), 0);
+    for (count, entry) in walk
+        .into_iter()
+        .filter_entry(is_input)
+        .flatten()
+        .enumerate()
+    {
+        let name = entry.path().strip_prefix(path).ok()?.as_os_str();
+        hasher.update(name.as_encoded_bytes()).update(&[0]);
+        bytes += entry.metadata().ok()?.len();
+        (count < MOST_FILES && bytes <= MOST_BYTES).then_some(())?;
+        if entry.file_type().is_file() {
+            hasher.update(&content(&entry.path().canonicalize().ok()?).ok()?);
+        }
+    }
+    Some(hasher.finalize().to_hex().to_string())
+}
