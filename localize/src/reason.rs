@@ -5,12 +5,8 @@ use crate::combine::repair;
 use crate::{Counts, Entry};
 
 pub(crate) fn for_line(counts: Counts, clues: Option<&Clues>) -> String {
-    let Counts {
-        ef,
-        ep,
-        failing,
-        passing,
-    } = counts;
+    let [ef, ep, failing, passing] =
+        [counts.ef, counts.ep, counts.failing, counts.passing].map(number);
     let mut parts = vec![format!(
         "run by {ef} of {failing} failing and {ep} of {passing} passing tests"
     )];
@@ -25,6 +21,7 @@ pub(crate) fn for_line(counts: Counts, clues: Option<&Clues>) -> String {
             clues
                 .branch
                 .map(|(condition, value, Counts { ef, ep, .. })| {
+                    let [ef, ep] = [ef, ep].map(number);
                     format!("`{condition}` is {value} in {ef} failing and {ep} passing")
                 }),
         );
@@ -46,6 +43,14 @@ pub(crate) fn for_line(counts: Counts, clues: Option<&Clues>) -> String {
         parts.extend(clues.changed.then(|| "changed lately".to_owned()));
     }
     parts.join("; ")
+}
+
+/// `3,684`, as the reports around a reason write it.
+fn number(count: u32) -> String {
+    match count / 1000 {
+        0 => count.to_string(),
+        thousands => format!("{},{:03}", number(thousands), count % 1000),
+    }
 }
 
 fn for_mutant(impact: &Impact) -> Option<String> {

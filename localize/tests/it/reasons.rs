@@ -28,6 +28,17 @@ fn a_reason_starts_with_the_counts() {
 }
 
 #[test]
+fn large_counts_have_their_thousands_apart() {
+    let run = gathered(&format!("!a1 {}{}", "p1 ".repeat(999), "q0 ".repeat(1006)));
+    let reason = ranked(&run, Method::Combined)
+        .ranking
+        .remove(0)
+        .reason
+        .unwrap();
+    assert!(reason.ends_with("999 of 2,005 passing tests"), "{reason}");
+}
+
+#[test]
 fn each_kind_of_evidence_is_named() {
     check(
         "!a11 p10",
