@@ -70,6 +70,7 @@ mod tests {
             "org/TestCounter.java",
             "pkg/tests/helpers.py",
             "test_cost.py",
+            "Test2.java",
             "conftest.py",
             "cost_test.go",
             "src/cost.spec.ts",

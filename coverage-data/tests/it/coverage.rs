@@ -9,7 +9,8 @@ use mergelens_coverage_data::*;
 /// 1  fn z() {
 /// 2      if a && b {
 /// 3          x } }
-/// 4  fn y() { if c {} }
+/// 4  fn y() { if c {}
+/// 5      x }
 /// ```
 fn run() -> Run {
     let code = |line, function: &str| Element {
@@ -36,7 +37,7 @@ fn run() -> Run {
         code(4, "y"),
     ]);
     run.elements.extend(vec![way; 5]);
-    run.elements.extend([branch, code(1, "z")]);
+    run.elements.extend([branch, code(1, "z"), code(5, "y")]);
     let decision = |line, conditions: &[&str], ways: &[Way]| Decision {
         place: place(line),
         text: conditions.join(" && "),
@@ -103,7 +104,13 @@ fn lines_and_functions_count_each_test_once() {
         .collect();
     assert_eq!(
         lines,
-        [(1, 3, true), (2, 3, false), (3, 0, false), (4, 0, false)]
+        [
+            (1, 3, true),
+            (2, 3, false),
+            (3, 0, false),
+            (4, 0, false),
+            (5, 0, false)
+        ]
     );
     let functions: Vec<_> = file
         .functions
@@ -128,7 +135,7 @@ fn decisions_have_their_branches_and_missing_values() {
     let shares = [file.line_share(), file.branch_share(), file.mcdc_share()];
     assert_eq!(
         shares.map(|share| (share.covered, share.total)),
-        [(2, 4), (1, 4), (2, 6)]
+        [(2, 5), (1, 4), (2, 6)]
     );
     assert_eq!(
         [shares[1].rate(), Share::default().rate()],

@@ -314,3 +314,26 @@ fn a_shrunk_input_cannot_come_from_a_test_that_is_not_there() {
         assert_eq!(run.tests[1].derived_from, expected);
     }
 }
+
+#[test]
+fn a_shrunk_input_finds_its_origin_after_ignored_tests_are_left_out() {
+    let mut run = read(&[(
+        "a",
+        "#tests\nt PASSED\nu PASSED\nv FAILED\nw PASSED\n#uuts\n#matrix\n\n\n\n\n",
+    )])
+    .unwrap();
+    run.tests[0].outcome = Outcome::Ignored;
+    run.tests[3].derived_from = Some(TestId(2));
+    let folder = tempfile::tempdir().unwrap();
+    export_tcm(&run, &folder.path().join("a")).unwrap();
+    let back = import(folder.path(), None).unwrap();
+    assert_eq!(back.test(back.tests[2].derived_from.unwrap()).name, "v");
+}
+
+#[test]
+fn a_comma_in_a_defects4j_name_starts_no_score() {
+    check(
+        &[("matrix", "1 1 -"), ("spectra", "f(a,b),1\ng(a,b)")],
+        &["row 1 Failed : f(a,b) g(a,b)"],
+    );
+}

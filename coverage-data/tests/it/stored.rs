@@ -29,6 +29,11 @@ fn a_run_of_version_1() {
         .elements(run.tests[1].row)
         .filter_map(|id| run.elements[id.index()].place.as_ref());
     assert!(ran.any(|place| place.to_string() == "src/lib.rs:2"));
+    assert!(
+        run.source("src/lib.rs")
+            .unwrap()
+            .contains(&run.decisions[0].text)
+    );
     assert_eq!(run.decisions[0].text, "age > 18 && age < 200");
     let fix = run
         .evidence

@@ -279,13 +279,13 @@ fn error_values_and_skipped_calls_can_be_set() {
         .with_error_values(vec!["anyhow!(\"no\")".into()])
         .unwrap();
     let source =
-        Source::parse("fn f() -> Option<Result<(), E>> { a.trace(!b); with_capacity(-c) }")
+        Source::parse("fn f() -> Option<Result<(), E>> { a.trace(!b); with_capacity(-c, -d) }")
             .unwrap();
     let found = find_mutants(&source, "lib.rs", "", &operators).into_iter();
     let edits: Vec<String> = found.map(|mutant| mutant.mutation.replacement).collect();
     assert_eq!(
         edits,
-        ["None", "Some(Ok(()))", "Some(Err(anyhow!(\"no\")))", ""]
+        ["None", "Some(Ok(()))", "Some(Err(anyhow!(\"no\")))", "", ""]
     );
 }
 

@@ -72,7 +72,7 @@ fn literals() {
                 "[a, a, a, a, a, a, a, a, 0]; vec![a, a, a, a, a, a, a, a, 0]",
                 "",
             ),
-            (r#"a.reserve(1); g(0).expect("b")"#, "0 → 1"),
+            (r#"a.reserve(1); a.g(0).expect("b")"#, "0 → 1"),
         ],
     );
     check("unary", &[("a.reserve(-b); a.expect(!b)", "- → ; ! → ")]);
@@ -252,6 +252,7 @@ fn a_field_becomes_another_that_the_file_uses_or_declares() {
     for (fields, expected) in [
         ("a: i8, start: u8, end: u8", "start → end"),
         ("start: u8, end: i8", ""),
+        ("a: u8, start: u8", ""),
     ] {
         check_edits(
             "name",
