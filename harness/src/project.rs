@@ -5,6 +5,7 @@ use crate::process::{self, Limits};
 use crate::{Selection, paths};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Metadata, Target};
+use std::collections::BTreeSet;
 use std::process::Command;
 
 /// A cargo workspace and the part of it that was chosen.
@@ -25,6 +26,8 @@ pub struct Project {
     pub(crate) build_dir: Utf8PathBuf,
     /// The innermost folder that holds the root and every member.
     pub(crate) base: Utf8PathBuf,
+    /// The folders of the packages that the manifests name by path, members included.
+    pub(crate) path_dependencies: BTreeSet<Utf8PathBuf>,
     /// Whether nothing that we build would replace a file of the user's in their build directory.
     pub(crate) can_share_builds: bool,
 }
@@ -87,7 +90,8 @@ impl Project {
                 Error::Unexpected(format!("the output of `cargo metadata`: {error}"))
             })?;
         let packages = packages(&metadata, &selection)?;
-        let can_share_builds = can_share_builds(&metadata);
+        let path_dependencies = path_dependencies(&metadata);
+        let can_share_builds = can_share_builds(&metadata, &path_dependencies);
         let root = metadata.workspace_root;
         let holds_all = |folder: &&Utf8Path| {
             packages
@@ -108,6 +112,7 @@ impl Project {
             selection,
             manifest,
             base,
+            path_dependencies,
             can_share_builds,
         })
     }
@@ -237,12 +242,8 @@ fn packages(metadata: &Metadata, selection: &Selection) -> Result<Vec<Package>, 
     Ok(members.iter().map(describe).collect())
 }
 
-/// Our wrapper's path sets the members' files apart from the user's, with two exceptions. A dynamic
-/// library's name has no hash at all. And a package below the root that is no member is not wrapped,
-/// so its copy would pass for the original, with the copy's paths compiled in.
-fn can_share_builds(metadata: &Metadata) -> bool {
-    let (root, members) = (&metadata.workspace_root, &metadata.packages);
-    let mut targets = members.iter().flat_map(|member| &member.targets);
+fn path_dependencies(metadata: &Metadata) -> BTreeSet<Utf8PathBuf> {
+    let root = &metadata.workspace_root;
     let manifest = Package::read_manifest(&root.join("Cargo.toml")).unwrap_or_default();
     let sources = manifest.get("patch").and_then(toml::Value::as_table);
     let patches = (sources.into_iter().flat_map(toml::Table::values))
@@ -250,13 +251,28 @@ fn can_share_builds(metadata: &Metadata) -> bool {
         .filter_map(toml::Value::as_table)
         .flat_map(toml::Table::values)
         .filter_map(|patch| Some(paths::normalize(&root.join(patch.get("path")?.as_str()?))));
-    let is_stranger = |folder: Utf8PathBuf| {
+    let dependencies = metadata
+        .packages
+        .iter()
+        .flat_map(|member| &member.dependencies);
+    dependencies
+        .filter_map(|it| it.path.clone())
+        .chain(patches)
+        .collect()
+}
+
+/// Our wrapper's path sets the members' files apart from the user's, with two exceptions. A dynamic
+/// library's name has no hash at all. And a package below the root that is no member is not wrapped,
+/// so its copy would pass for the original, with the copy's paths compiled in.
+fn can_share_builds(metadata: &Metadata, by_path: &BTreeSet<Utf8PathBuf>) -> bool {
+    let (root, members) = (&metadata.workspace_root, &metadata.packages);
+    let mut targets = members.iter().flat_map(|member| &member.targets);
+    let is_stranger = |folder: &Utf8PathBuf| {
         let manifest = folder.join("Cargo.toml");
         folder.starts_with(root) && members.iter().all(|it| it.manifest_path != manifest)
     };
-    let dependencies = members.iter().flat_map(|member| &member.dependencies);
-    let mut by_path = dependencies.filter_map(|it| it.path.clone()).chain(patches);
-    !targets.any(|target| target.is_cdylib() || target.is_dylib()) && !by_path.any(is_stranger)
+    !targets.any(|target| target.is_cdylib() || target.is_dylib())
+        && !by_path.iter().any(is_stranger)
 }
 
 /// Proc macros and build dependencies among the members, and the members that those use.

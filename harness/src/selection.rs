@@ -21,6 +21,8 @@ pub struct Selection {
     pub target_flags: Vec<String>,
     /// Which tests of those programs.
     pub filter: TestFilter,
+    /// A folder whose files are the tests, and so count towards the fingerprint wherever it is.
+    pub inputs: Option<Utf8PathBuf>,
 }
 
 /// The test harness's own choices.

@@ -104,7 +104,7 @@ fn current_run(
         console.note("the stored run is of other packages, so the tests are run first");
         return making.make(project, view, console);
     };
-    let fingerprint = project.fingerprint()?;
+    let fingerprint = tested.fingerprint()?;
     let Some(why) = why_stale(&run, &origin, &fingerprint, view) else {
         if origin
             .arguments

@@ -149,6 +149,7 @@ impl Choice {
             Selection {
                 target_flags,
                 filter,
+                inputs: self.inputs.as_ref().map(|inputs| folder.join(inputs)),
                 ..self.cargo.selection()
             },
         )?)

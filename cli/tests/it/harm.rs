@@ -233,3 +233,26 @@ fn what_is_not_ours_is_neither_cleaned_away_nor_killed() {
     Ran::of(&mut project.command("sh", &["-c", &format!("kill {}", ran.stdout)])).exits(0);
     assert!(!stat.contains(") Z") && project.path("mergelens/Cargo.toml").exists());
 }
+
+#[test]
+fn a_ranking_follows_edits_to_a_sibling_package_and_behind_a_link() {
+    let folder = Folder::new();
+    let uses = "[dependencies]\nunits.path = '../units'";
+    folder
+        .write("app/Cargo.toml", package("app", uses))
+        .write(
+            "app/src/lib.rs",
+            "mod linked; #[test] fn t() { assert_eq!(units::N, linked::N) }",
+        )
+        .write("units/Cargo.toml", package("units", ""))
+        .write("units/src/lib.rs", "pub const N: u8 = 1;")
+        .write("linked.rs", "pub const N: u8 = 1;");
+    symlink("../../linked.rs", folder.path("app/src/linked.rs")).unwrap();
+    let rank = || folder.localize(&["rank", "--formula=ochiai", "--manifest-path=app/Cargo.toml"]);
+    rank().prints("No test failed");
+    assert!(!rank().stderr.contains("changed"));
+    folder.write("units/src/lib.rs", "pub const N: u8 = 2;");
+    rank().prints("1 test failed");
+    folder.write("linked.rs", "pub const N: u8 = 2;");
+    rank().prints("No test failed");
+}

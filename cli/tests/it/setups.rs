@@ -126,6 +126,9 @@ fn inputs_and_arguments_are_found_from_the_folder_where_they_were_typed() {
         );
     }
     assert!(folder.files() == before);
+    folder.write("fuzz/finds/bad", "mended");
+    let rank = ["rank", "--manifest-path=app/Cargo.toml"];
+    folder.localize(&rank).exits(0).prints("2 passed");
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub(crate) struct Mirror {
     copy: Utf8PathBuf,
     index: Index,
     state: Utf8PathBuf,
+    /// See [`Survey::outside`].
+    outside: [u8; 32],
     repositories: Vec<Repository>,
     output: Output,
     /// None where the system has too few watches; every check then compares stamps.
@@ -43,6 +45,7 @@ impl Mirror {
             copy: copy.to_owned(),
             index: Index::load(state),
             state: state.to_owned(),
+            outside: survey.outside(project)?,
             repositories: repository::all(&project.base, copy, &survey)?,
             output: Output::new(
                 target,
@@ -83,7 +86,10 @@ impl Mirror {
     pub(crate) fn fingerprint(&self) -> String {
         let files = self.index.files.iter();
         let users = files.filter(|(_, entry)| entry.original.is_some());
-        survey::fingerprint(users.map(|(name, entry)| (name, entry.content)))
+        survey::fingerprint(
+            users.map(|(name, entry)| (name, entry.content)),
+            self.outside,
+        )
     }
 
     /// Whether anything may have been written since the copy was last known to be right.

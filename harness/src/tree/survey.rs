@@ -1,6 +1,6 @@
 //! Lists and hashes the user's files. It only reads, so it works on a full disk and needs no lock.
 
-use super::index::{Index, Name, Stamp, at, key, path_of};
+use super::index::{Index, Name, Stamp, at, bytes_of, key, path_of};
 use crate::Project;
 use crate::error::{Error, Trying};
 use camino::Utf8Path;
@@ -8,8 +8,12 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
 
 const VERSION_CONTROL: [&str; 5] = [".git", ".hg", ".jj", ".svn", ".pijul"];
+
+/// A link may lead to a whole disk. Of each place outside the project, this many entries are looked at.
+const MOST_OUTSIDE: usize = 20_000;
 
 /// What there is below the project's base.
 #[derive(Default)]
@@ -17,6 +21,7 @@ pub(super) struct Survey {
     pub(super) folders: BTreeSet<Name>,
     /// Files and links.
     pub(super) files: BTreeSet<Name>,
+    links: BTreeSet<PathBuf>,
     /// Build output and version control, which are not looked into.
     pub(super) opaque: BTreeSet<Name>,
 }
@@ -53,10 +58,52 @@ impl Survey {
                     pending.push(path);
                 } else if kind.is_file() || kind.is_symlink() {
                     survey.files.insert(name);
+                    survey.links.extend(kind.is_symlink().then_some(path));
                 }
             }
         }
         survey
+    }
+
+    /// A hash of what the project uses and is not copied with it: the Rust sources of its path
+    /// dependencies and behind its links, and the input files.
+    pub(super) fn outside(&self, project: &Project) -> Result<[u8; 32], Error> {
+        let dependencies = project.path_dependencies.iter().map(|it| it.as_std_path());
+        let sources = dependencies.chain(self.links.iter().map(PathBuf::as_path));
+        let inputs = project
+            .selection
+            .inputs
+            .iter()
+            .map(|it| (it.as_std_path(), true));
+        let is_entered = |entry: &DirEntry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            entry.depth() == 0
+                || !(is_hidden
+                    || entry.path().join("CACHEDIR.TAG").exists()
+                    || entry.path() == project.base)
+        };
+        let mut hasher = blake3::Hasher::new();
+        for (place, takes_all) in sources.map(|place| (place, false)).chain(inputs) {
+            let Some(real) = place
+                .canonicalize()
+                .ok()
+                .filter(|it| !it.starts_with(&project.base))
+            else {
+                continue;
+            };
+            let walk = WalkDir::new(&real).sort_by_file_name().into_iter();
+            for entry in walk.filter_entry(is_entered).flatten().take(MOST_OUTSIDE) {
+                let path = entry.path();
+                let is_source =
+                    path.extension() == Some("rs".as_ref()) || path.ends_with("Cargo.toml");
+                if entry.file_type().is_file() && (takes_all || is_source) {
+                    hasher
+                        .update(&bytes_of(path.strip_prefix(&real).unwrap_or(path)))
+                        .update(&content(path)?);
+                }
+            }
+        }
+        Ok(hasher.finalize().into())
     }
 }
 
@@ -76,8 +123,12 @@ pub(super) fn content(path: &Path) -> Result<[u8; 32], Error> {
 }
 
 /// A hash of the user's files, given in order with their contents' hashes.
-pub(super) fn fingerprint<'a>(files: impl IntoIterator<Item = (&'a Name, [u8; 32])>) -> String {
+pub(super) fn fingerprint<'a>(
+    files: impl IntoIterator<Item = (&'a Name, [u8; 32])>,
+    outside: [u8; 32],
+) -> String {
     let mut hasher = blake3::Hasher::new();
+    hasher.update(&outside);
     for (name, content) in files.into_iter().filter(|(name, _)| !is_report(name)) {
         hasher.update(name).update(&[0]).update(&content);
     }
@@ -94,7 +145,10 @@ pub(crate) fn fingerprint_in_place(project: &Project, state: &Utf8Path) -> Resul
             _ => Ok((name, content(&path)?)),
         }
     });
-    Ok(fingerprint(hashed.collect::<Result<Vec<_>, Error>>()?))
+    Ok(fingerprint(
+        hashed.collect::<Result<Vec<_>, Error>>()?,
+        survey.outside(project)?,
+    ))
 }
 
 /// Whether it looks like our own output: saving a report must not make the run that it reports look
