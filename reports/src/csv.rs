@@ -12,7 +12,7 @@ pub(crate) fn table<const N: usize>(
     })
 }
 
-fn field(text: &str) -> String {
+pub(crate) fn field(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
         && !text.parse().is_ok_and(f64::is_finite);
     let text = format!("{}{}", if is_formula { "'" } else { "" }, printable(text));

@@ -27,6 +27,7 @@
 pub mod coverage;
 mod csv;
 mod findings;
+pub mod grades;
 mod json;
 mod markup;
 pub mod merge;

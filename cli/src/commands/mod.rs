@@ -7,6 +7,7 @@ mod coverage;
 mod demo;
 mod export;
 mod isolate;
+mod lab;
 mod manual;
 mod merge;
 mod mutate;
@@ -73,6 +74,8 @@ enum Command {
     Slice(slice::Slice),
     /// Generate, run and draw timed scenarios for collaborative editors
     Scenario(scenario::Scenario),
+    /// Start and grade labs for a course on software testing
+    Lab(lab::Args),
     /// Join the shards of a run, and rank them
     Combine(combine::Args),
     /// Remove Mergelens's builds and results from the target directory
@@ -175,6 +178,7 @@ impl Program for Localize {
             Command::Changes(command) => command.run(console),
             Command::Slice(command) => command.run(console),
             Command::Scenario(command) => command.run(console),
+            Command::Lab(args) => lab::run(args, console),
         }
     }
 }

@@ -5,6 +5,7 @@ mod data;
 mod faults;
 mod harm;
 mod kills;
+mod lab;
 mod merge;
 mod mutation;
 mod ranking;

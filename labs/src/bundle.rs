@@ -1,0 +1,55 @@
+//! Gradescope autograders: a zip file with `setup.sh`, `run_autograder` and `localize` itself.
+
+use crate::project::fill;
+use crate::{Error, Lab, Tools, record};
+use std::io::{self, Cursor, Write};
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+/// Where an autograder takes the seed from.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Seeding<'a> {
+    /// The submission's `lab.toml`.
+    Submitted,
+    /// This one, for everybody.
+    Fixed(&'a str),
+    /// The submitter's email address, as Gradescope has it.
+    Email,
+}
+
+impl Lab {
+    /// The zip file of a Gradescope autograder for this lab.
+    pub fn bundle(&self, seeding: Seeding, tools: &Tools) -> Result<Vec<u8>, Error> {
+        let seed = match seeding {
+            Seeding::Submitted => String::new(),
+            Seeding::Fixed(seed) => {
+                format!(" --seed='{}'", record::seed(seed)?.replace('\'', r"'\''"))
+            }
+            Seeding::Email => " --seed-from submission_metadata.json".to_owned(),
+        };
+        let setup = fill(
+            include_str!("../material/gradescope/setup.sh"),
+            &[("rust", &env!("CARGO_PKG_RUST_VERSION"))],
+        );
+        let run = fill(
+            include_str!("../material/gradescope/run_autograder"),
+            &[("flags", &format!("--lab {}{seed}", self.name))],
+        );
+        let program = std::fs::read(&tools.localize).map_err(Error::at(&tools.localize))?;
+        let files = [
+            ("setup.sh", setup.as_bytes()),
+            ("run_autograder", run.as_bytes()),
+            ("localize", &program),
+        ];
+        zipped(&files).map_err(Error::at(&tools.localize))
+    }
+}
+
+fn zipped(programs: &[(&str, &[u8])]) -> io::Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in programs {
+        zip.start_file(*name, SimpleFileOptions::default().unix_permissions(0o755))?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}

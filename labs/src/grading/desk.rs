@@ -1,0 +1,218 @@
+//! Where one submission is graded: a scratch folder, the compiler, and the limits.
+
+use super::submission::Submission;
+use super::{Check, Stop, require};
+use crate::project::{LIBRARY, Project};
+use crate::{Error, Lab, Tools};
+use mergelens_harness::process::{self, Exit, Finished, Limits};
+use mergelens_reports::terminal::clipped;
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+const SECONDS_TO_RUN: u64 = 5;
+
+/// For one test, or one answer.
+pub(super) const RUNNING: Limits = Limits {
+    time: Some(Duration::from_secs(SECONDS_TO_RUN)),
+    memory: Some(1 << 30),
+    output: 1 << 20,
+};
+
+const COMPILING: Limits = Limits {
+    time: Some(Duration::from_secs(60)),
+    memory: Some(4 << 30),
+    output: 1 << 20,
+};
+
+/// For code that stays just within each single limit. Gradescope waits ten minutes.
+const MINUTES_IN_ALL: u64 = 5;
+
+pub(crate) struct Desk<'a> {
+    pub(crate) tools: &'a Tools,
+    submission: Submission,
+    own_files: &'static [&'static str],
+    scratch: TempDir,
+    folders: Cell<u32>,
+    started: Instant,
+    notes: RefCell<Vec<String>>,
+}
+
+impl<'a> Desk<'a> {
+    pub(super) fn new(
+        submission: Submission,
+        lab: &Lab,
+        tools: &'a Tools,
+    ) -> Result<Desk<'a>, Error> {
+        let scratch =
+            TempDir::with_prefix("mergelens-lab-").map_err(Error::at(&std::env::temp_dir()))?;
+        Ok(Desk {
+            tools,
+            submission,
+            own_files: lab.own_files,
+            scratch,
+            folders: Cell::new(0),
+            started: Instant::now(),
+            notes: RefCell::default(),
+        })
+    }
+
+    /// One of the student's own files.
+    pub(crate) fn read(&self, name: &str) -> Result<String, Stop> {
+        assert!(
+            self.own_files.contains(&name),
+            "only the student's own files are read"
+        );
+        Ok(self.submission.read(name)?)
+    }
+
+    pub(crate) fn note(&self, note: String) {
+        self.notes.borrow_mut().push(note);
+    }
+
+    pub(super) fn into_notes(self) -> Vec<String> {
+        self.notes.into_inner()
+    }
+
+    pub(super) fn check_time(&self) -> Check {
+        require(
+            self.started.elapsed().as_secs() < MINUTES_IN_ALL * 60,
+            format!("Grading was stopped after {MINUTES_IN_ALL} minutes: your code is too slow."),
+        )
+    }
+
+    /// Writes `project` to a new folder.
+    pub(crate) fn unpack(&self, project: &Project) -> Result<PathBuf, Stop> {
+        let folder = self
+            .scratch
+            .path()
+            .join(self.folders.replace(self.folders.get() + 1).to_string());
+        project.write(&folder)?;
+        Ok(folder)
+    }
+
+    /// Builds the subject, and leaves none of its source, which may hold secrets. If it does not
+    /// build, `culprit` is to blame, or with none the machine.
+    pub(crate) fn library(
+        &self,
+        project: &Project,
+        culprit: Option<&str>,
+    ) -> Result<PathBuf, Stop> {
+        let folder = self.unpack(project)?;
+        let arguments = [
+            LIBRARY,
+            "--crate-type=lib",
+            "--crate-name=mergelens_subject",
+        ];
+        self.compile(&folder, &arguments, None, culprit)?;
+        std::fs::remove_dir_all(folder.join("src")).map_err(Error::at(&folder))?;
+        Ok(folder.join("libmergelens_subject.rlib"))
+    }
+
+    /// Builds a program. `arguments` name its root file in `project`.
+    pub(super) fn program(
+        &self,
+        project: &Project,
+        arguments: &[&str],
+        library: Option<&Path>,
+        culprit: Option<&str>,
+    ) -> Result<PathBuf, Stop> {
+        let folder = self.unpack(project)?;
+        self.compile(
+            &folder,
+            &[arguments, &["-o", "program"]].concat(),
+            library,
+            culprit,
+        )?;
+        Ok(folder.join("program"))
+    }
+
+    /// Cargo is not involved, so no manifest, build script or configuration has a say.
+    fn compile(
+        &self,
+        folder: &Path,
+        arguments: &[&str],
+        library: Option<&Path>,
+        culprit: Option<&str>,
+    ) -> Check {
+        self.check_time()?;
+        let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+        rustc
+            .current_dir(folder)
+            .args(["--edition=2024", "--cap-lints=allow", "--color=never"])
+            .args(arguments);
+        if let Some(library) = library {
+            let mut named = std::ffi::OsString::from("--extern=mergelens_subject=");
+            named.push(library);
+            rustc.arg(named);
+        }
+        let finished = process::run(&mut rustc, b"", &COMPILING)?;
+        let errors = finished.stderr.text();
+        let errors = excerpt(&errors, 20);
+        let is_machine = [
+            "error: linker `",
+            "error: rustup could not",
+            "error: toolchain '",
+        ]
+        .iter()
+        .any(|start| errors.starts_with(start));
+        match (finished.exit, culprit) {
+            (Exit::Code(0), _) => Ok(()),
+            (exit, _) if is_machine || culprit.is_none() => Err(Error::Tool(format!(
+                "the labs need Rust {} or later and a linker, but rustc failed ({exit}):\n{errors}",
+                env!("CARGO_PKG_RUST_VERSION")
+            ))
+            .into()),
+            (Exit::TimedOut, culprit) => {
+                Err(format!("{} takes too long to build.", culprit.unwrap_or_default()).into())
+            }
+            (_, culprit) => {
+                Err(format!("{} does not build.\n{errors}", culprit.unwrap_or_default()).into())
+            }
+        }
+    }
+}
+
+/// A command for a program built here. It sees nothing of the grader's environment.
+pub(super) fn command(program: &Path) -> Command {
+    let (mut command, folder) = (Command::new(program), program.parent().unwrap_or(program));
+    command
+        .env_clear()
+        .env("TMPDIR", folder)
+        .current_dir(folder);
+    command
+}
+
+/// What a program did that ended badly, to follow its name in a sentence.
+pub(super) fn ending(finished: &Finished) -> String {
+    let (stdout, stderr) = (finished.stdout.text(), finished.stderr.text());
+    let panic = [&stderr, &stdout]
+        .into_iter()
+        .find_map(|text| Some(text.split_once(" panicked at ")?.1));
+    if finished.stdout.dropped + finished.stderr.dropped > 0 {
+        format!("printed more than {} MiB.", RUNNING.output >> 20)
+    } else if finished.exit == Exit::TimedOut {
+        format!("was stopped after {SECONDS_TO_RUN} seconds. Does it loop for ever?")
+    } else if stderr.contains("memory allocation of") {
+        "ran out of memory; it may use 1 GiB.".to_owned()
+    } else if stderr.contains("overflowed its stack") {
+        "overflowed its stack.".to_owned()
+    } else if let Some(panic) = panic {
+        let message = panic.split("\nnote: ").next().unwrap_or(panic);
+        format!("panicked.\n{}", excerpt(message, 5))
+    } else {
+        format!("ended early, with {}.", finished.exit)
+    }
+}
+
+fn excerpt(text: &str, lines: usize) -> String {
+    let lines: Vec<String> = text
+        .trim()
+        .lines()
+        .take(lines)
+        .map(|line| clipped(line, 160))
+        .collect();
+    lines.join("\n")
+}

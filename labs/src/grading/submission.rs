@@ -1,0 +1,108 @@
+//! A student's files, however they were packed.
+
+use crate::{Error, Lab, record};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+const LARGEST_FILE: u64 = 256 << 10;
+
+/// How many folders an archive may have put around the project.
+const DEEPEST_PROJECT: usize = 3;
+
+pub(super) struct Submission {
+    root: PathBuf,
+}
+
+impl Submission {
+    /// Finds the project in `folder` or below it, by its record or else by a file of `lab`.
+    pub(super) fn open(folder: &Path, lab: Option<&Lab>) -> Result<Submission, Error> {
+        let top = folder.canonicalize().map_err(Error::at(folder))?;
+        if !top.is_dir() {
+            return Err(Error::Refused(format!(
+                "{} is not a folder",
+                folder.display()
+            )));
+        }
+        let is_searched = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let is_left_out = name.starts_with('.') || ["target", "__MACOSX"].contains(&&*name);
+            entry.file_type().is_dir() && (entry.depth() == 0 || !is_left_out)
+        };
+        let walk = WalkDir::new(&top)
+            .max_depth(DEEPEST_PROJECT)
+            .sort_by_file_name();
+        let mut folders: Vec<DirEntry> = walk
+            .into_iter()
+            .filter_entry(is_searched)
+            .flatten()
+            .collect();
+        folders.sort_by_key(DirEntry::depth);
+        let holding = |files: &[&str]| -> Vec<&DirEntry> {
+            let holds =
+                |folder: &&DirEntry| files.iter().any(|file| find(folder.path(), file).is_some());
+            folders.iter().filter(holds).collect()
+        };
+        let mut found = holding(&[record::FILE]);
+        if let Some(lab) = lab {
+            // A student may hand in a folder with all their labs.
+            found.sort_by_key(|folder| {
+                let text = Submission {
+                    root: folder.path().to_owned(),
+                }
+                .read(record::FILE);
+                !text
+                    .and_then(|text| record::Record::parse(&text))
+                    .is_ok_and(|record| record.lab == lab.name)
+            });
+            found.extend(holding(lab.own_files));
+        } else if let [first, second, ..] = found[..]
+            && first.depth() > 0
+        {
+            return Err(Error::Refused(format!(
+                "{} and {} both hold a lab; name one, or grade many with `localize lab grade`",
+                first.path().display(),
+                second.path().display()
+            )));
+        }
+        let root = found
+            .first()
+            .map_or(top.clone(), |folder| folder.path().to_owned());
+        Ok(Submission { root })
+    }
+
+    /// The text of a file, or a sentence on why there is none.
+    pub(super) fn read(&self, name: &str) -> Result<String, String> {
+        let unreadable = |error| format!("{name} cannot be read: {error}.");
+        let path = find(&self.root, name).ok_or_else(|| format!("{name} is missing."))?;
+        let path = path.canonicalize().map_err(unreadable)?;
+        // A link could lead to another student's work, and a pipe would never end.
+        if !path.starts_with(&self.root) || !path.is_file() {
+            return Err(format!("{name} is not a plain file inside the submission."));
+        }
+        let file = std::fs::File::open(&path).map_err(unreadable)?;
+        let decoder = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(file);
+        let mut bytes = Vec::new();
+        decoder
+            .take(LARGEST_FILE + 1)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)?;
+        if bytes.len() as u64 > LARGEST_FILE {
+            return Err(format!("{name} is larger than {} KiB.", LARGEST_FILE >> 10));
+        }
+        Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))
+    }
+}
+
+/// Files that are uploaded one by one lose their folders.
+fn find(root: &Path, name: &str) -> Option<PathBuf> {
+    let bare = name.rsplit('/').next()?;
+    [name, bare]
+        .map(|name| root.join(name))
+        .into_iter()
+        .find(|path| path.symlink_metadata().is_ok())
+}

@@ -1,0 +1,27 @@
+//! Seven labs for a course on software testing, built on the subject.
+//!
+//! [`Lab::start`] writes a cargo project with a handout. A seed picks its variant, and [`grade`]
+//! derives the same variant again, so nothing but the student's own files is read from a submission.
+//! Handouts, starters and pools of faults are under `material/`; each module of `labs` draws one
+//! lab's variants and grades them.
+//!
+//! ```
+//! let lab = mergelens_labs::Lab::named("timing")?;
+//! assert_eq!(lab.title(), "Timing and conflicts");
+//! # Ok::<(), mergelens_labs::Error>(())
+//! ```
+
+mod bundle;
+mod dice;
+mod error;
+mod faults;
+mod grading;
+mod lab;
+mod labs;
+mod project;
+mod record;
+
+pub use bundle::Seeding;
+pub use error::Error;
+pub use grading::grade;
+pub use lab::{Lab, Tools};
