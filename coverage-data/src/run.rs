@@ -136,6 +136,8 @@ pub struct Test {
     pub failure: Option<Failure>,
     /// For an input met while shrinking, the test that was being shrunk.
     pub derived_from: Option<TestId>,
+    /// In a shard: the steps and the time that it took, so that whoever joins the shards can plan trials.
+    pub effort: Option<(u64, std::time::Duration)>,
 }
 
 impl Test {
@@ -147,6 +149,7 @@ impl Test {
             row,
             failure: None,
             derived_from: None,
+            effort: None,
         }
     }
 }

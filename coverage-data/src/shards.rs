@@ -118,11 +118,11 @@ impl Run {
     /// All the shards' tests, spectra and examples. Their trials are not kept: each shard tried its
     /// mutants on its own tests only, which says nothing of the rest.
     pub fn combine(shards: Vec<Run>) -> Result<Run, ShardError> {
-        let (mut shards, origin) = in_order(shards, |shard| shard.origin.clone())?;
-        if let Some(at) = shards
+        let stranger = shards
             .iter()
-            .position(|shard| shard.elements != shards[0].elements)
-        {
+            .position(|shard| shard.elements != shards[0].elements);
+        let (mut shards, origin) = in_order(shards, |shard| shard.origin.clone())?;
+        if let Some(at) = stranger {
             return Err(ShardError::Foreign(at, "from another build"));
         }
         let mut whole = Run {

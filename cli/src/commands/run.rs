@@ -62,7 +62,11 @@ impl Making {
         view: &View,
         console: &Console,
     ) -> anyhow::Result<Run> {
-        let engine = Engine::open(project, &self.choice, console)?;
+        self.make_with(Engine::open(project, &self.choice, console)?, view)
+    }
+
+    pub(super) fn make_with(&self, engine: Engine, view: &View) -> anyhow::Result<Run> {
+        let console = engine.console;
         let depth = Depth {
             shrink: !self.no_shrink,
             trials: view.method().needs_trials(),

@@ -3,7 +3,7 @@
 use super::self_check::{self, Exclusion};
 use super::{Bench, Code, Engine, Job, Ran, flakiness, unless_interrupted};
 use crate::flags::Shard;
-use mergelens_coverage_data::{ElementId, Failure, Outcome, RowId, Spectrum};
+use mergelens_coverage_data::{ElementId, Failure, Outcome, RowId, Run, Spectrum};
 use mergelens_harness::process::interrupted;
 use mergelens_harness::{Flavor, SourceFile, Trial, Visit};
 use mergelens_instrument::{Plan, Source};
@@ -47,6 +47,11 @@ impl<'e> Recipe<'e> {
 pub(crate) trait Columns: Sync {
     fn of(code: &Code) -> Self;
     fn elements(&self, visits: &[Visit]) -> Vec<ElementId>;
+
+    /// Whether a stored run's rows have these very columns.
+    fn are_those_of(&self, _run: &Run) -> bool {
+        false
+    }
 }
 
 /// What a test did with no switch on.
@@ -157,16 +162,21 @@ impl<'e, C: Columns> Baseline<'e, C> {
             .filter(|(position, _)| shard.is_none_or(|shard| shard.holds(*position)))
             .map(|(_, test)| test)
             .collect();
+        let (columns, started) = (C::of(&code), std::time::Instant::now());
+        let joined = engine.joined.filter(|run| columns.are_those_of(run));
+        let (spectrum, records) = joined
+            .map(|run| passes_in(run, &listed))
+            .unwrap_or_default();
         let tests: Vec<usize> = listed
             .iter()
             .filter_map(|test| test.index)
+            .filter(|index| !records.contains_key(index))
             .collect::<BTreeSet<_>>()
             .into_iter()
             .collect();
-        let (columns, started) = (C::of(&code), std::time::Instant::now());
 
         let (found, bar) = (
-            Mutex::new((Spectrum::default(), BTreeMap::new(), Vec::new())),
+            Mutex::new((spectrum, records, Vec::new())),
             engine.console.progress("Testing", Some(tests.len() as u64)),
         );
         let run_batch = |batch: &[usize]| {
@@ -235,4 +245,25 @@ impl<'e, C: Columns> Baseline<'e, C> {
             .filter(|test| test.index.is_some_and(|index| tests.contains(&index)));
         wanted.map(|test| test.name.clone()).collect()
     }
+}
+
+/// The records of the `listed` tests that did not fail in `run`, with its spectrum.
+fn passes_in(run: &Run, listed: &[super::bench::Listed]) -> (Spectrum, BTreeMap<usize, Record>) {
+    let same = listed
+        .iter()
+        .zip(&run.tests)
+        .filter(|(now, then)| now.name == then.name);
+    let records = same.filter_map(|(now, then)| {
+        let (steps, elapsed) = then.effort?;
+        let record = Record {
+            outcome: then.outcome,
+            hung: false,
+            failure: then.failure.clone(),
+            row: then.row,
+            steps,
+            elapsed,
+        };
+        (then.outcome != Outcome::Failed).then_some((now.index?, record))
+    });
+    (run.spectrum.clone(), records.collect())
 }

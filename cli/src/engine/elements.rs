@@ -144,6 +144,10 @@ impl Columns for Elements {
         elements
     }
 
+    fn are_those_of(&self, run: &mergelens_coverage_data::Run) -> bool {
+        self.table == run.elements
+    }
+
     fn elements(&self, visits: &[Visit]) -> Vec<ElementId> {
         self.visited(visits).map(|(element, _)| element).collect()
     }

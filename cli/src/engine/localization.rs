@@ -46,12 +46,10 @@ pub(crate) fn run(engine: &Engine, shard: Option<Shard>, depth: &Depth) -> anyho
         optimize: engine.tests.repay_optimizing(1),
         planner: &planner,
     };
-    let mut draft = Draft::new(Baseline::take(
-        engine,
-        recipe,
-        recipe.rewrite(engine, &[]),
-        shard,
-    )?);
+    let mut draft = Draft::new(
+        Baseline::take(engine, recipe, recipe.rewrite(engine, &[]), shard)?,
+        shard.is_some(),
+    );
     if !interrupted() && draft.run.count(Outcome::Failed) > 0 {
         // The spectrum is still worth having.
         if let Err(error) = unless_interrupted(draft.deepen(engine, depth)) {
@@ -85,7 +83,7 @@ pub(super) fn with_probes(
 }
 
 impl<'e> Draft<'e> {
-    fn new(mut baseline: Baseline<'e, Elements>) -> Draft<'e> {
+    fn new(mut baseline: Baseline<'e, Elements>, is_shard: bool) -> Draft<'e> {
         let mut run = Run {
             elements: baseline.columns.table.clone(),
             decisions: baseline.columns.decisions.clone(),
@@ -109,6 +107,7 @@ impl<'e> Draft<'e> {
                     }
                     Some((_, Some(record))) => Test {
                         failure: record.failure.clone(),
+                        effort: is_shard.then_some((record.steps, record.elapsed)),
                         ..Test::new(name, record.outcome, record.row)
                     },
                 },

@@ -42,6 +42,8 @@ pub(crate) struct Engine<'c> {
     pub(crate) console: &'c Console,
     /// The folder for results.
     pub(crate) out: Utf8PathBuf,
+    /// Joined shards of this very run. Their passing tests need not be run again.
+    pub(crate) joined: Option<&'c mergelens_coverage_data::Run>,
     /// Whether the user set the time limit, which then also holds for mutants.
     own_timeout: bool,
     limits: Limits,
@@ -80,6 +82,7 @@ impl<'c> Engine<'c> {
             limits: choice.running.limits(tests.default_timeout()),
             own_timeout: choice.running.timeout.is_some(),
             serial: choice.is_serial(),
+            joined: None,
             workshop,
             tests,
             console,

@@ -225,3 +225,38 @@ fn the_demo_refuses_what_would_lose_files_and_lists_its_faults() {
         .exits(1)
         .complains("deletion-wins");
 }
+
+#[test]
+fn joined_shards_rank_as_the_whole_run_does() {
+    let project = Folder::project(CLAMP);
+    project.write("tests/clamp.rs", CLAMP_TESTS);
+    for shard in ["0", "1"] {
+        let flags = [
+            format!("--shard={shard}/2"),
+            format!("--out=target/{shard}"),
+        ];
+        project.localize(&["run", "--formula=ochiai", &flags[0], &flags[1]]);
+    }
+    let join = [
+        "combine",
+        "target/1",
+        "target/0",
+        "--out=target/all",
+        "--format=json",
+        "-v",
+    ];
+    // Only the failing test is run again for its spectrum.
+    let joined = project
+        .localize(&join)
+        .exits(2)
+        .complains("ran 1 tests")
+        .json();
+    assert_eq!(joined, project.localize(&["run", "--format=json"]).json());
+    assert_eq!(joined["ranking"][0]["line"], 4);
+
+    project.write("src/lib.rs", "");
+    project
+        .localize(&join)
+        .exits(2)
+        .complains("lacks the evidence of trials");
+}

@@ -1,6 +1,6 @@
 //! `.cargo/mutants.toml`, so that a user of cargo-mutants keeps their settings.
 
-use super::peer_flags::{NO_NEXTEST, OTHER_TESTS, OWN_LIMITS};
+use super::peer_flags::{NO_NEED, NO_NEXTEST, OTHER_TESTS, OWN_LIMITS};
 use anyhow::Context;
 use camino::Utf8Path;
 use serde::Deserialize;
@@ -74,7 +74,7 @@ impl PeerConfig {
                 key if SAME.contains(&key) => {
                     drop(settings.insert(key.replace('_', "-"), value.clone()))
                 }
-                key if NEEDLESS.contains(&key) => {}
+                key if NEEDLESS.contains(&key) => warn(key, NO_NEED),
                 "test_tool" => warn(key, NO_NEXTEST),
                 "test_workspace" | "test_package" => warn(key, OTHER_TESTS),
                 key if key.contains("timeout") => warn(key, OWN_LIMITS),
@@ -133,6 +133,6 @@ mod tests {
             .iter()
             .filter_map(|it| it.split('`').nth(1))
             .collect();
-        assert_eq!(named, ["test_tool", "-Zx", "--nocapture"]);
+        assert_eq!(named, ["cap_lints", "test_tool", "-Zx", "--nocapture"]);
     }
 }

@@ -11,7 +11,7 @@ enum Becomes {
     Manifest,
     /// Its value, as words of our command line.
     Words,
-    /// Nothing, and no loss: it steers what we have no need of.
+    /// Nothing, since we always do as it asks.
     Needless,
     /// Nothing, with this advice.
     Unheeded(&'static str),
@@ -19,6 +19,7 @@ enum Becomes {
 
 use Becomes::*;
 
+pub(super) const NO_NEED: &str = "it has no part to play here, and can go";
 pub(super) const NO_NEXTEST: &str = "each test runs in a process of its own anyway";
 pub(super) const OWN_LIMITS: &str =
     "limits follow each test's own steps and time; --timeout sets one";
@@ -34,20 +35,17 @@ const FLAGS: &[(&str, bool, Becomes)] = &[
     ("--caught", false, Flag("--verbose")),
     ("-d --dir", true, Manifest),
     ("-C --cargo-arg --cargo-test-arg", true, Words),
-    (
-        "--in-place --no-shuffle --shuffle --no-times --leak-dirs",
-        false,
-        Needless,
-    ),
+    ("--no-shuffle --no-times", false, Needless),
+    ("--in-place --shuffle --leak-dirs", false, Unheeded(NO_NEED)),
     (
         "--cap-lints --copy-target --copy-vcs --copy_git --gitignore",
         true,
-        Needless,
+        Unheeded(NO_NEED),
     ),
     (
         "--jobserver --jobserver-tasks --sharding --line-col",
         true,
-        Needless,
+        Unheeded(NO_NEED),
     ),
     (
         "--iterate",
@@ -198,9 +196,9 @@ mod tests {
             0,
         );
         check(
-            "--in-place -vV --copy-vcs true --cargo-arg=--release",
+            "--no-shuffle -vV --copy-vcs true --cargo-arg=--release",
             "--verbose --release",
-            0,
+            1,
         );
         check("--baseline skip -j 2 --test-tool=nextest -V", "-j 2", 3);
         check(

@@ -24,6 +24,8 @@ const SHORT: u64 = 5_000_000;
 const STEP_MARGIN: u64 = 2_000_000;
 /// The clock only has to catch what takes no steps: deadlocks, sleeps, and loops inside dependencies.
 const TIME_MARGIN: Duration = Duration::from_secs(1);
+/// CI services end a job that says nothing for long.
+const SILENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Trials<'a, 'e> {
     pub(super) engine: &'e Engine<'e>,
@@ -37,6 +39,8 @@ pub(super) struct Trials<'a, 'e> {
     survivors: AtomicUsize,
     runs: AtomicUsize,
     bar: ProgressBar,
+    /// When progress was last told in words, where no bar is drawn.
+    told: Mutex<Instant>,
 }
 
 impl<'a, 'e> Trials<'a, 'e> {
@@ -66,6 +70,7 @@ impl<'a, 'e> Trials<'a, 'e> {
             ledger: Mutex::new(ledger),
             survivors: survivors.into(),
             runs: 0.into(),
+            told: Mutex::new(Instant::now()),
             bar: engine.console.progress("Mutating", Some(open)),
         }
     }
@@ -138,6 +143,15 @@ impl<'a, 'e> Trials<'a, 'e> {
         if fate.outcome.survived() {
             let survivors = self.survivors.fetch_add(1, Relaxed) + 1;
             self.bar.set_message(format!("{survivors} survived"));
+        }
+        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.bar.is_hidden() && told.elapsed() > SILENCE {
+            *told = Instant::now();
+            let (done, all) = (self.bar.position(), self.bar.length().unwrap_or_default());
+            let survivors = self.survivors.load(Relaxed);
+            (self.engine.console).note(format!(
+                "tried {done} of {all} mutants; {survivors} survived"
+            ));
         }
     }
 
