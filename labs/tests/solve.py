@@ -92,8 +92,8 @@ def random(lab: Started) -> None:
 
     answers: dict[str, object] = {}
     for fault in [1, 2, 3]:
-        samples = 200
-        for _ in range(5):
+        samples = 300
+        for _ in range(10):
             low, high = map(float, find(r"interval: (\S+) to (\S+),", sample(fault, samples)))
             if 0.032 < high - low < 0.048:
                 break
@@ -160,10 +160,11 @@ def mutation(lab: Started) -> None:
     lab.write("tests/mutants.rs", solution("merges.rs"))
     arguments = tomllib.loads(solution("equivalent.toml"))
     answers: dict[str, object] = {}
-    listed = r"^(M\d) .*\n    - .*\n    \+ (.*)"
-    for name, mutant in re.findall(listed, lab.read("README.md"), re.MULTILINE):
-        if mutant in arguments:
-            answers[f"equivalent.{name}"] = arguments[mutant]
+    listed = r"^(M\d) .*\n    - (.*)\n    \+ (.*)"
+    for name, original, mutant in re.findall(listed, lab.read("README.md"), re.MULTILINE):
+        for change, argument in arguments.items():
+            if all(part in line for part, line in zip(change.split(" -> "), [original, mutant])):
+                answers[f"equivalent.{name}"] = argument
 
     killers = [{f"T{at}" for at, x in enumerate(row, 1) if x} for row in marks(lab, r"K\d")]
     answers["matrix.dominators"] = [

@@ -53,7 +53,7 @@ def edits_to_other_files(folder: Path) -> str:
     for number in [1, 2, 3]:
         file = f"scenarios/fault{number}.acdate"
         lab.write(file, solved.read(file).split("verify:")[0])
-    graded(lab, 0)
+    graded(lab, 0, "none of its `verify` steps")
     return "no points, and none for scenarios that expect nothing"
 
 
@@ -67,6 +67,8 @@ def oracles_that_do_not_judge(folder: Path) -> str:
         ('loop { println!("{}", "flood".repeat(99)) }', "printed more than"),
         ("let mut all = vec![]; loop { all.push(vec![0_u8; 1 << 26]) }", "out of memory"),
         ('mergelens_subject::merge_text("", "", "").is_ok()', "does not build"),
+        ('compile_error!("linker `cc` not found")', "does not build"),
+        ('let _ = std::fs::remove_file("program"); false', "broke down"),
     ]:
         lab.write("lab/oracle.rs", f"{signature} {{ {body} }}")
         graded(lab, 30, reason)

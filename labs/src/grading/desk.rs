@@ -37,6 +37,7 @@ pub(crate) struct Desk<'a> {
     scratch: TempDir,
     folders: Cell<u32>,
     started: Instant,
+    is_exposed: Cell<bool>,
     notes: RefCell<Vec<String>>,
 }
 
@@ -55,8 +56,15 @@ impl<'a> Desk<'a> {
             scratch,
             folders: Cell::new(0),
             started: Instant::now(),
+            is_exposed: Cell::new(false),
             notes: RefCell::default(),
         })
+    }
+
+    #[cfg(test)]
+    pub(crate) fn empty(tools: &'a Tools) -> Desk<'a> {
+        let submission = Submission::open(Path::new(env!("CARGO_MANIFEST_DIR")), None);
+        Desk::new(submission.unwrap(), &Lab::all()[0], tools).unwrap()
     }
 
     /// One of the student's own files.
@@ -89,7 +97,7 @@ impl<'a> Desk<'a> {
             .scratch
             .path()
             .join(self.folders.replace(self.folders.get() + 1).to_string());
-        project.write(&folder)?;
+        project.write(&folder).map_err(|error| self.blame(error))?;
         Ok(folder)
     }
 
@@ -148,29 +156,43 @@ impl<'a> Desk<'a> {
             named.push(library);
             rustc.arg(named);
         }
-        let finished = process::run(&mut rustc, b"", &COMPILING)?;
-        let errors = finished.stderr.text();
-        let errors = excerpt(&errors, 20);
-        let is_machine = [
-            "error: linker `",
-            "error: rustup could not",
-            "error: toolchain '",
-        ]
-        .iter()
-        .any(|start| errors.starts_with(start));
-        match (finished.exit, culprit) {
-            (Exit::Code(0), _) => Ok(()),
-            (exit, _) if is_machine || culprit.is_none() => Err(Error::Tool(format!(
-                "the labs need Rust {} or later and a linker, but rustc failed ({exit}):\n{errors}",
-                env!("CARGO_PKG_RUST_VERSION")
-            ))
-            .into()),
-            (Exit::TimedOut, culprit) => {
-                Err(format!("{} takes too long to build.", culprit.unwrap_or_default()).into())
+        let finished =
+            process::run(&mut rustc, b"", &COMPILING).map_err(|error| self.blame(error))?;
+        let errors = excerpt(&finished.stderr.text(), 20);
+        if finished.exit.success() {
+            return Ok(());
+        }
+        let Some(culprit) = culprit else {
+            return Err(self.blame(Error::Tool(format!(
+                "the labs need Rust {} or later and a linker, but rustc failed ({}):\n{errors}",
+                env!("CARGO_PKG_RUST_VERSION"),
+                finished.exit
+            ))));
+        };
+        // Nobody should lose points for a machine on which nothing builds.
+        let empty = Project::default().with("main.rs", "fn main() {}");
+        self.program(&empty, &["main.rs"], None, None)?;
+        Err(Stop::Miss(match finished.exit {
+            Exit::TimedOut => format!("{culprit} takes too long to build."),
+            _ => format!("{culprit} does not build.\n{errors}"),
+        }))
+    }
+
+    /// To be called once a program with a student's code in it has started.
+    pub(super) fn expose(&self) {
+        self.is_exposed.set(true);
+    }
+
+    /// A student's code can wreck the scratch folder, and that must not end the grading of a class.
+    pub(super) fn blame(&self, error: impl Into<Stop>) -> Stop {
+        match error.into() {
+            Stop::Fatal(Error::Tool(_) | Error::File { .. }) if self.is_exposed.get() => {
+                Stop::Miss(
+                    "Grading broke down after your code had run. Does it change or remove files?"
+                        .to_owned(),
+                )
             }
-            (_, culprit) => {
-                Err(format!("{} does not build.\n{errors}", culprit.unwrap_or_default()).into())
-            }
+            stop => stop,
         }
     }
 }

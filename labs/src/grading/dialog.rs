@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Program<'a> {
     desk: &'a Desk<'a>,
     path: PathBuf,
+    has_students_code: bool,
 }
 
 pub(crate) struct Dialog<'a> {
@@ -62,13 +63,22 @@ impl<'a> Program<'a> {
             .with("lab/main.rs", main)
             .with("lab/wire.rs", include_str!("../../material/common/wire.rs"));
         let path = desk.program(&project, &["lab/main.rs"], library, culprit)?;
-        Ok(Program { desk, path })
+        Ok(Program {
+            desk,
+            path,
+            has_students_code: culprit.is_some(),
+        })
     }
 
     pub(crate) fn start(&self, name: &str) -> Dialog<'a> {
+        let server = Server::start(&mut command(&self.path), &RUNNING)
+            .map_err(|error| self.desk.blame(error));
+        if self.has_students_code && server.is_ok() {
+            self.desk.expose();
+        }
         Dialog {
             desk: self.desk,
-            server: Server::start(&mut command(&self.path), &RUNNING).map_err(Stop::from),
+            server,
             name: name.to_owned(),
         }
     }

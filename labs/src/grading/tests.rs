@@ -134,6 +134,9 @@ impl<'a> Tests<'a> {
         command
             .env("LAB_KEY", key.to_string())
             .env("LAB_CALL", call.to_string());
-        Ok(process::run(&mut command, b"", &RUNNING)?)
+        let finished =
+            process::run(&mut command, b"", &RUNNING).map_err(|error| self.desk.blame(error))?;
+        self.desk.expose();
+        Ok(finished)
     }
 }

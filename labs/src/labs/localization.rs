@@ -230,6 +230,11 @@ impl Localization {
             answers.text("fault.fixed")?.trim(),
         );
         require(!text.contains('\n'), "`fault.fixed` must be one line.")?;
+        // Many a fault can be hidden from the tests elsewhere, say by never calling its function.
+        require(
+            (file.clone(), line) == self.place(desk.tools),
+            "A fix counts only on the faulty line.",
+        )?;
         let mut lines: Vec<&str> = project.text(&file).lines().collect();
         lines[line - 1] = text;
         let mended = lines.join("\n");

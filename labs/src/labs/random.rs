@@ -298,6 +298,23 @@ impl Variant for Random {
 mod tests {
     use super::*;
 
+    #[test]
+    fn the_common_faults_are_common() {
+        let desk = Desk::empty(&crate::labs::tests::TOOLS);
+        let mut faults = faults::pool(POOL);
+        faults.retain(|fault| fault.group == "common");
+        let mut merger = Merger::build(&desk, Project::merging(desk.tools), &faults, None).unwrap();
+        let lab = Random {
+            faults,
+            edit_percent: 28,
+            stream: 1,
+        };
+        for fault in 1..=lab.faults.len() {
+            let (failures, _) = lab.sample(&mut merger, fault, 100, standard::SIZE).unwrap();
+            assert!(failures >= 2, "fault {fault} failed {failures} times");
+        }
+    }
+
     /// The examples in the starter's own tests.
     #[test]
     fn the_statistics_give_textbook_values() {

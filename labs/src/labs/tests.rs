@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-static TOOLS: LazyLock<Tools> = LazyLock::new(|| {
+pub(super) static TOOLS: LazyLock<Tools> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../subject");
     let entries = walkdir::WalkDir::new(root.join("src"))
         .into_iter()
