@@ -12,13 +12,13 @@ pub const WIDTH: usize = 80;
 /// Headings and the answer.
 pub const STRONG: Style = Style::new().bold();
 /// Context and asides.
-pub const FAINT: Style = Style::new().dimmed();
+pub(crate) const FAINT: Style = Style::new().dimmed();
 /// What failed or was taken away.
-pub const BAD: Style = AnsiColor::Red.on_default();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 /// What passed or was added.
 pub const GOOD: Style = AnsiColor::Green.on_default();
 /// What to look at.
-pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Spells out the characters that would steer a terminal. Line feeds and tabs stay.
 ///

@@ -50,20 +50,18 @@ pub(crate) struct Localize {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Merge two versions of a file that started from a common base
-    Merge(merge::Merge),
+    /// Show the whole pipeline on a merge library with a seeded fault
+    Demo(demo::Args),
     /// Run the tests with coverage, and rank the lines that may be at fault
     Run(run::Args),
     /// Rank the stored run, running the tests first if need be
     Rank(rank::Args),
     /// Show the stored run's line, branch and MC/DC coverage
     Coverage(coverage::Args),
+    /// Join the shards of a run, and rank them
+    Combine(combine::Args),
     /// Write the stored run for other localizers
     Export(export::Args),
-    /// Show the whole pipeline on a merge library with a seeded fault
-    Demo(demo::Args),
-    /// Judge a three-way merger on generated cases
-    Suite(Box<suite::Args>),
     /// Find the smallest input that fails in the same way
     Shrink(shrink::Shrink),
     /// Find the closest pair of a passing and a failing input
@@ -72,12 +70,14 @@ enum Command {
     Changes(changes::Changes),
     /// Show the statements that a test's failure needs
     Slice(slice::Slice),
+    /// Judge a three-way merger on generated cases
+    Suite(Box<suite::Args>),
+    /// Merge two versions of a file that started from a common base
+    Merge(merge::Merge),
     /// Generate, run and draw timed scenarios for collaborative editors
     Scenario(scenario::Scenario),
     /// Start and grade labs for a course on software testing
     Lab(lab::Args),
-    /// Join the shards of a run, and rank them
-    Combine(combine::Args),
     /// Remove Mergelens's builds and results from the target directory
     #[command(after_help = "Examples:
   localize clean")]
