@@ -3,16 +3,22 @@
 
 Each tool starts cold, on a copy of its own. cargo-gamma runs those of its mutators that the basic set
 has too. With --sample N cargo-mutants runs N seeded mutants of each crate, and its time for all is
-estimated as a cold `cargo test` plus the sample's time for each mutant.
+estimated as a cold `cargo test` plus the sample's time for each mutant. cargo-gamma's builds grow
+with its mutants, so no sample tells its cost; --gamma-limit stops it, which gives a lower bound.
 """
 
 import argparse
 import json
+import math
+import os
 import random
 import re
 import shutil
+import signal
+import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -42,18 +48,15 @@ class Cost:
     mutants: int
     cpu: float
     wall: float
+    qualifier: str = ""
 
     @property
     def each(self) -> float:
         return self.cpu / self.mutants
 
     def cells(self) -> list[str]:
-        return [
-            f"{self.mutants:,}",
-            f"{self.cpu:.1f}",
-            f"{self.wall:.1f}",
-            f"{self.each * 1e3:.1f}",
-        ]
+        figures = (self.cpu, self.wall, self.each * 1e3)
+        return [f"{self.mutants:,}", *(f"{self.qualifier}{figure:,.1f}" for figure in figures)]
 
 
 def prepare(spec: str, folder: Path) -> Path:
@@ -66,6 +69,11 @@ def prepare(spec: str, folder: Path) -> Path:
     return crate
 
 
+def only(names: list[str]) -> list[str]:
+    """The flags that choose just these mutants."""
+    return ["--re=^" + REGEX_SYNTAX.sub(r"\\\g<0>", name) + "$" for name in names]
+
+
 def cargo_mutants(
     crate: Path, flags: list[str], size: int, seed: int
 ) -> tuple[Cost, list[str], dict[str, str]]:
@@ -74,8 +82,7 @@ def cargo_mutants(
     if not listed:
         sys.exit("cargo mutants lists nothing; install it with `cargo install cargo-mutants`")
     sample = random.Random(seed).sample(listed, size) if 0 < size < len(listed) else []
-    wanted = ["--re=^" + REGEX_SYNTAX.sub(r"\\\g<0>", name) + "$" for name in sample]
-    done = timed(["cargo", "mutants", "--no-shuffle", *flags, *wanted], crate)
+    done = timed(["cargo", "mutants", "--no-shuffle", *flags, *only(sample)], crate)
     if done.status not in (0, 2, 3):
         sys.exit(f"cargo mutants exited {done.status}:\n{done.stdout}{done.stderr}")
     results = json.loads((crate / "mutants.out" / "outcomes.json").read_text())["outcomes"]
@@ -88,19 +95,32 @@ def cargo_mutants(
     if sample:
         cold, scale = timed(["cargo", "test", *flags], crate), len(listed) / len(outcomes)
         cpu, wall = cold.cpu + (cpu - cold.cpu) * scale, cold.wall + (wall - cold.wall) * scale
-    return Cost(len(listed), cpu, wall), listed, outcomes
+    return Cost(len(listed), cpu, wall, "about " if sample else ""), listed, outcomes
 
 
-def cargo_gamma(crate: Path, flags: list[str]) -> Cost:
+def cargo_gamma(crate: Path, flags: list[str], limit: float) -> Cost:
     chosen = ["--mutators", GAMMA_BASIC, *flags]
     # Its memory limits need control groups, which not every machine lends.
     own = ["--memory=off", "--no-relaunch", f"--cache-dir={crate}-cache"]
-    done = timed(["cargo", "gamma", "run", *chosen, *own], crate)
-    report = crate / "target" / "cargo-gamma" / "gamma-report.json"
-    if not report.exists():
-        sys.exit(f"cargo gamma exited {done.status}:\n{done.stdout}{done.stderr}")
-    files = json.loads(report.read_text())["files"].values()
-    return Cost(sum(len(file["mutants"]) for file in files), done.cpu, done.wall)
+    command = ["cargo", "gamma", "run", *chosen, *own]
+    started, cut, cpu = time.monotonic(), False, 0.0
+    with (
+        Path(f"{crate}.log").open("w") as log,
+        subprocess.Popen(command, cwd=crate, stdout=log, stderr=log) as running,
+    ):
+        state = "R"
+        while state != "Z" and not cut:
+            time.sleep(0.1)
+            state, *fields = Path(f"/proc/{running.pid}/stat").read_text().split(") ")[-1].split()
+            # Its own user and system time, and those of the children that have ended.
+            cpu = sum(map(int, fields[10:14])) / os.sysconf("SC_CLK_TCK")
+            cut = state != "Z" and cpu > limit
+        wall = time.monotonic() - started
+        running.send_signal(signal.SIGINT)
+    if not cut and not (crate / "target" / "cargo-gamma" / "gamma-report.json").exists():
+        sys.exit(f"cargo gamma failed:\n{Path(log.name).read_text()}")
+    listed = timed(["cargo", "gamma", "list", "mutants", *chosen], crate).stdout.splitlines()
+    return Cost(len(listed), cpu, wall, "over " if cut else "")
 
 
 def mutate(crate: Path, flags: list[str]) -> tuple[Cost, dict[str, str]]:
@@ -115,6 +135,7 @@ def main() -> None:
     add("crates", nargs="*", default=CRATES, metavar="'NAME@VERSION [FLAG...]'")
     add("--sample", type=int, default=0, metavar="N", help="mutants for cargo-mutants to run")
     add("--seed", type=int, default=0)
+    add("--gamma-limit", type=float, default=math.inf, metavar="SECS", help="of CPU time")
     add("--no-gamma", action="store_true", help="leave out cargo-gamma")
     add("--keep", type=Path, metavar="DIR", help="work in this new folder, and leave it")
     options = parser.parse_args()
@@ -130,7 +151,7 @@ def main() -> None:
             costs[spec] = {"cargo-mutants": cost}
             if not options.no_gamma:
                 copy = Path(shutil.copytree(crate, folder / f"{spec}-gamma"))
-                costs[spec]["cargo-gamma"] = cargo_gamma(copy, flags)
+                costs[spec]["cargo-gamma"] = cargo_gamma(copy, flags, options.gamma_limit)
             print(spec, costs[spec], file=sys.stderr)
             peers.append((spec, flags, listed, theirs))
         for spec, flags, listed, theirs in peers:
@@ -151,7 +172,9 @@ def main() -> None:
     print_table(["Crate", "Tool", "Mutants", "CPU (s)", "Wall (s)", "CPU for each (ms)"], rows)
     for peer in ["cargo-mutants"] + ([] if options.no_gamma else ["cargo-gamma"]):
         ratio = geometric_mean(tools[peer].each / tools["mutate"].each for tools in costs.values())
-        print(f"\nCPU time for each mutant: 1/{ratio:.1f} of {peer}'s (geometric mean)")
+        cut = any(tools[peer].qualifier == "over " for tools in costs.values())
+        share = f"{'under ' if cut else ''}1/{ratio:.1f}"
+        print(f"\nCPU time for each mutant: {share} of {peer}'s (geometric mean)")
 
 
 if __name__ == "__main__":

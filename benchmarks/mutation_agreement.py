@@ -1,0 +1,59 @@
+#!/usr/bin/env python3
+"""Check `mutate` against `mutate --rebuild` on a seeded sample of each operator's mutants.
+
+Uncovered counts as missed, and timeout as caught: a plain build neither sees reach nor counts steps.
+Exits 1 if an outcome differs.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+from common import print_table, program, timed
+from mutation_speed import CRATES, only, prepare
+
+ALIKE = {"timeout": "caught", "uncovered": "missed"}
+
+
+def mutants(crate: Path, flags: list[str]) -> list[Any]:
+    command = [str(program("mutate")), "--operators=all", "--format=json", *flags]
+    return list(timed(command, crate).json()["mutants"])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("crates", nargs="*", default=CRATES, metavar="'NAME@VERSION [FLAG...]'")
+    add("--each", type=int, default=2, metavar="N", help="mutants of each operator in each crate")
+    add("--seed", type=int, default=0)
+    options = parser.parse_args()
+    tried, agreed = Counter[str](), Counter[str]()
+    with tempfile.TemporaryDirectory() as scratch:
+        for spec, *flags in map(str.split, options.crates):
+            crate, names = prepare(spec, Path(scratch) / spec), defaultdict(list)
+            for mutant in mutants(crate, ["--list", *flags]):
+                names[mutant["operator"]].append(mutant["name"])
+            dice = random.Random(options.seed)
+            sample = [dice.sample(some, min(len(some), options.each)) for some in names.values()]
+            flags += only([name for some in sample for name in some])
+            slow = {it["id"]: it["outcome"] for it in mutants(crate, ["--rebuild", *flags])}
+            for mutant in mutants(crate, flags):
+                ours, plain = mutant["outcome"], slow[mutant["id"]]
+                tried[mutant["operator"]] += 1
+                if ALIKE.get(ours, ours) == ALIKE.get(plain, plain):
+                    agreed[mutant["operator"]] += 1
+                else:
+                    print(f"{spec} {mutant['name']}: {ours}, rebuilt {plain}", file=sys.stderr)
+    rows = [[name, f"{agreed[name]} of {count}"] for name, count in sorted(tried.items())]
+    print_table(
+        ["Operator", "Same outcome"], [*rows, ["all", f"{agreed.total()} of {tried.total()}"]]
+    )
+    return int(agreed != tried)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
