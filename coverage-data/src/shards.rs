@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 /// Why some results are not the shards of one run. Numbers in it are positions in the list given.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ShardError {
     /// One was not made with `--shard`.
     #[error("it is not a shard; make the parts with --shard K/N")]

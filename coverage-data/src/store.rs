@@ -14,6 +14,7 @@ const VERSION: u32 = 1;
 
 /// Why a result could not be stored or read.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum StoreError {
     /// There is no such file.
     #[error("there is no stored result at {}", .0.display())]

@@ -5,4 +5,5 @@ mod detection;
 mod formats;
 mod junit;
 mod malformed;
+mod results;
 mod stored;
