@@ -47,10 +47,12 @@ fn in_order<T>(
             .retain(|word| !word.starts_with("--shard="));
         let (first, expected) = whole.get_or_insert_with(|| (origin.clone(), count));
         first.interrupted |= origin.interrupted;
-        if first.fingerprint != origin.fingerprint {
-            return Err(ShardError::Foreign(at, "from other sources"));
-        } else if (&first.arguments, *expected) != (&origin.arguments, count) {
+        if (&first.arguments, *expected) != (&origin.arguments, count) {
             return Err(ShardError::Foreign(at, "with other flags"));
+        } else if first.folder != origin.folder {
+            return Err(ShardError::Foreign(at, "in another folder"));
+        } else if first.fingerprint != origin.fingerprint {
+            return Err(ShardError::Foreign(at, "from other sources"));
         } else if ordered.insert(index, shard).is_some() {
             return Err(ShardError::Doubled(at, index));
         }

@@ -10,7 +10,9 @@ if (($# < 3)); then
     sed -n 's/^#   //p' "$0" >&2
     exit 1
 fi
-mkdir -p "$1"
+mkdir -p "$1/logs"
+# Logs inside the project would make each task's sources differ, unless they are marked as output.
+echo "Signature: 8a477f597d28d172789f06886806bc55" >"$1/logs/CACHEDIR.TAG"
 RESULTS=$(realpath "$1")
 export RESULTS
 shards=$2 least=$3
@@ -19,7 +21,7 @@ shift 3
 # Runs in one target directory take turns, so each task builds in its own. If a task fails, the join
 # says which part is missing, and its log says why.
 rm -f "$RESULTS"/shard-*/mutants.mergelens
-sbatch --wait --job-name=mutate --array="0-$((shards - 1))" --output="$RESULTS/%a.log" \
+sbatch --wait --job-name=mutate --array="0-$((shards - 1))" --output="$RESULTS/logs/%a.log" \
     /dev/stdin "$@" <<'TASK' || true
 #!/usr/bin/env bash
 CARGO_TARGET_DIR=$(mktemp -d)

@@ -16,6 +16,8 @@ use std::time::Duration;
 
 /// How many times edits that change a test's outcome are looked for and taken out.
 const NARROWINGS: usize = 3;
+/// Generated cases are run in this many batches, a process each, whatever the number of threads.
+pub(super) const BATCHES: usize = 32;
 
 pub(crate) type Planner<'e> =
     dyn Fn(&SourceFile, &Source) -> Option<(Plan, Vec<Mutant>)> + Sync + 'e;
@@ -203,10 +205,7 @@ impl<'e, C: Columns> Baseline<'e, C> {
         let batch = if engine.tests.are_the_projects() {
             1
         } else {
-            tests
-                .len()
-                .div_ceil(4 * rayon::current_num_threads())
-                .max(1)
+            tests.len().div_ceil(BATCHES).max(1)
         };
         unless_interrupted(
             tests

@@ -117,3 +117,42 @@ fn a_matrix_gives_advice_and_results_can_be_compared() {
         .exits(1)
         .complains("other mutants");
 }
+
+#[test]
+fn a_lazy_value_is_tried_on_all_generated_cases() {
+    // The first case of a process computes the value, and only late ones depend on it.
+    let project = Folder::project(
+        r#"static LIMIT: std::sync::LazyLock<usize> = std::sync::LazyLock::new(limit);
+        static CASES: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+        fn limit() -> usize { 1000 }
+        pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String, String> {
+            let case = CASES.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            assert!(*LIMIT > 1 || case < 2 * 32);
+            Err(format!("<<<<<<< ours\n{ours}||||||| base\n{base}=======\n{theirs}>>>>>>> theirs\n"))
+        }"#,
+    );
+    let call = "--call=sample::merge(base, ours, theirs)";
+    let flags = [
+        "--suite=normal",
+        "--sample=600",
+        call,
+        "--re=replace limit",
+        "--format=json",
+    ];
+    assert_eq!(
+        project.mutate(&flags).exits(0).json()["summary"]["caught"],
+        2
+    );
+}
+
+#[test]
+fn a_mutant_from_an_error_value_can_be_shown() {
+    let project = Folder::project(
+        "pub fn f() -> Result<(), u8> { g() }\nfn g() -> Result<(), u8> { Ok(()) }\n#[test] fn t() {}",
+    );
+    let report = project
+        .mutate(&["--error=7", "--re=f .*Err", "--format=json"])
+        .json();
+    let id = report["mutants"][0]["id"].as_str().unwrap();
+    project.mutate(&["show", id]).exits(0).prints("Err(7)");
+}

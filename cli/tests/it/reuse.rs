@@ -8,9 +8,9 @@ const REUSING: &str = "reusing the outcomes of";
 const LIBRARY: &str = r#"pub fn answer() -> u32 { 42 }
 #[test] fn checks() {
     let is_on = |path: &str| std::fs::read_to_string(path).unwrap() == "on";
-    let inputs = ["data/flag", "flag.json", "../beside/flag", "linked"];
+    let inputs = ["data/report.html", "flag.json", "../beside/flag", "linked"];
     let got = answer();
-    if inputs.into_iter().all(is_on) && helper::ON && std::env::var("LAX").is_err() && !cfg!(feature = "lax") {
+    if inputs.into_iter().all(is_on) && helper::ON && std::env::var("CI_LAX").is_err() && !cfg!(feature = "lax") {
         assert_eq!(got, 42);
     }
 }"#;
@@ -30,7 +30,7 @@ fn any_change_that_a_test_can_see_ends_the_reuse() {
     folder
         .write("app/Cargo.toml", manifest)
         .write("app/src/lib.rs", LIBRARY);
-    for flag in ["app/data/flag", "app/flag.json", "beside/flag"] {
+    for flag in ["app/data/report.html", "app/flag.json", "beside/flag"] {
         folder.write(flag, "on");
     }
     std::os::unix::fs::symlink(far.path("flag"), folder.path("app/linked")).unwrap();
@@ -47,7 +47,7 @@ fn any_change_that_a_test_can_see_ends_the_reuse() {
     assert!(!first.stderr.contains(REUSING));
     // A saved report is no change, and a part of the mutants is known too. Nothing is built.
     folder.write("app/saved.sarif", &first.stdout);
-    let second = run(&["-v"])
+    let second = Ran::of(command(&["-v"]).env("CI_JOB_ID", "2"))
         .exits(0)
         .complains("reusing the outcomes of 2 of 2 mutants");
     assert!(second.stdout == first.stdout && !second.stderr.contains("built in"));
@@ -56,7 +56,7 @@ fn any_change_that_a_test_can_see_ends_the_reuse() {
 
     // Each change follows a run in which the mutants were caught.
     let mut changes = vec![
-        (&folder, "app/data/flag", "off"),
+        (&folder, "app/data/report.html", "off"),
         (&folder, "app/flag.json", "off"),
         (&far, "flag", "off"),
         (&far, "helper/src/lib.rs", "pub const ON: bool = false;"),
@@ -71,11 +71,11 @@ fn any_change_that_a_test_can_see_ends_the_reuse() {
         place.write(file, before);
         run(&[]).exits(0);
     }
-    Ran::of(command(&[]).env("LAX", "1")).exits(2);
+    Ran::of(command(&[]).env("CI_LAX", "1")).exits(2);
     run(&[]).exits(0);
     run(&["--features=lax"]).exits(2);
     run(&[]).exits(0);
-    folder.write(".cargo/config.toml", "[env]\nLAX = '1'");
+    folder.write(".cargo/config.toml", "[env]\nCI_LAX = '1'");
     run(&[]).exits(2);
 }
 
@@ -104,7 +104,7 @@ fn a_stopped_run_goes_on_from_where_it_was_even_if_its_record_is_torn() {
     );
     let record = project.path("target/mergelens/outcomes.mergelens");
     let bytes = std::fs::read(&record).unwrap();
-    std::fs::write(&record, &bytes[..bytes.len() - 1]).unwrap();
+    std::fs::write(&record, &bytes[..bytes.len() - 20]).unwrap();
 
     let resumed = run(&["-v"])
         .exits(2)
@@ -112,4 +112,13 @@ fn a_stopped_run_goes_on_from_where_it_was_even_if_its_record_is_torn() {
         .complains("tried 2 mutants");
     run(&[]).complains("4 of 4 mutants");
     assert_eq!(resumed.json(), run(&["--fresh"]).json());
+
+    // A gate is given up only when it is out of reach, and never passes on a part.
+    let gated = |least| run(&["--fresh", "--fail-fast", "--min-score", least]);
+    assert_eq!(gated("60").exits(2).json()["summary"]["not_run"], 0);
+    assert_eq!(gated("80").exits(2).json()["summary"]["not_run"], 1);
+    project
+        .mutate(&["report", "--min-score=60"])
+        .exits(2)
+        .complains("1 mutant not run");
 }

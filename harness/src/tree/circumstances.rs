@@ -8,21 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use walkdir::WalkDir;
 
-/// The starts of variables that tell one shell or terminal from another, and nothing more.
-const SESSION: [&str; 12] = [
-    "_=",
-    "PWD=",
-    "OLDPWD=",
-    "SHLVL=",
-    "SSH_",
-    "TMUX",
-    "STY=",
-    "WINDOWID=",
-    "TERM_SESSION_ID=",
-    "XDG_SESSION_",
-    "GPG_TTY=",
-    "VSCODE_",
-];
+/// The starts of variables that tell one shell, terminal or CI job from another. They count only if the
+/// project's code names them.
+const SESSION: &str = "_= PWD= OLDPWD= SHLVL= HOSTNAME= SSH_ TMUX STY= WINDOWID= TERM_SESSION_ID= \
+    XDG_SESSION_ GPG_TTY= VSCODE_ INVOCATION_ID= JOURNAL_STREAM= SYSTEMD_EXEC_PID= GITHUB_ RUNNER_ \
+    ACTIONS_ CI_ GITLAB_ SLURM KUBERNETES_ JOB_COMPLETION CARGO_TARGET_DIR=";
 
 /// A folder outside the project is not hashed if it has more files or bytes than this.
 const MOST_FILES: usize = 20_000;
@@ -34,6 +24,11 @@ impl Workshop {
         let project = &self.project;
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{} {}", self.fingerprint(), self.toolchain.version).as_bytes());
+        let files = Survey::of(project).files;
+        let sources = files.iter().filter(|name| name.ends_with(b".rs"));
+        let code: String = sources
+            .filter_map(|name| std::fs::read_to_string(at(&project.base, name)).ok())
+            .collect();
         for (name, value) in std::env::vars_os().collect::<BTreeMap<_, _>>() {
             let pair = [
                 name.as_encoded_bytes(),
@@ -42,7 +37,9 @@ impl Workshop {
                 b"\0",
             ]
             .concat();
-            if !SESSION.iter().any(|it| pair.starts_with(it.as_bytes())) {
+            let is_session = SESSION.split(' ').any(|it| pair.starts_with(it.as_bytes()));
+            // A shell sets `_` to the command's path.
+            if !is_session || (name != "_" && code.contains(&format!("\"{}\"", name.display()))) {
                 hasher.update(&pair);
             }
         }
@@ -50,21 +47,30 @@ impl Workshop {
             hasher.update(&std::fs::read(config).unwrap_or_default());
         }
         // The fingerprint leaves out what looks like a saved report, but such a file may be test data.
-        let files = Survey::of(project).files;
-        let sources = files.iter().filter(|name| name.ends_with(b".rs"));
-        let mut is_named = BTreeMap::new();
-        for name in files.iter().filter(|name| is_report(name)) {
-            let extension = path_of(name).extension().unwrap_or_default().display();
-            let endings = [format!(".{extension}\""), format!("\"{extension}\"")];
-            let names_it = |source: &Vec<u8>| {
-                let text = std::fs::read_to_string(at(&project.base, source)).unwrap_or_default();
-                endings.iter().any(|ending| text.contains(ending))
+        let is_ours = |path: &Path| {
+            let (extension, name) = (path.extension(), path.file_name());
+            let result = if name == Some("report.html".as_ref()) {
+                "run"
+            } else {
+                "mutants"
             };
-            let known = is_named.entry(extension.to_string());
-            if !name.contains(&b'/') && *known.or_insert_with(|| sources.clone().any(names_it)) {
-                hasher
-                    .update(name)
-                    .update(&content(&at(&project.base, name))?);
+            let is_page = ["report.html", "mutants.html"]
+                .iter()
+                .any(|it| path.ends_with(it));
+            extension == Some("mergelens".as_ref())
+                || (is_page
+                    && path
+                        .with_file_name(result)
+                        .with_extension("mergelens")
+                        .exists())
+        };
+        for name in files.iter().filter(|name| is_report(name)) {
+            let (path, extension) = (at(&project.base, name), path_of(name).extension());
+            let extension = extension.unwrap_or_default().display();
+            let endings = [format!(".{extension}\""), format!("\"{extension}\"")];
+            let may_be_read = name.contains(&b'/') || endings.iter().any(|it| code.contains(it));
+            if may_be_read && !is_ours(&path) {
+                hasher.update(name).update(&content(&path)?);
             }
         }
         Ok(hasher.finalize().to_hex().to_string())
@@ -81,7 +87,12 @@ impl Workshop {
         let ours = [base, &self.folder].map(|it| it.canonicalize().unwrap_or_else(|_| it.into()));
         (links.filter(|path| path.is_symlink()))
             .chain(dependencies)
-            .chain(self.surroundings.followed())
+            // A test that runs cargo makes it look for settings there, which are hashed already.
+            .chain(
+                self.surroundings
+                    .followed()
+                    .filter(|it| !it.ends_with(".cargo")),
+            )
             .filter_map(|path| path.canonicalize().ok())
             .filter(|path| !ours.iter().any(|folder| path.starts_with(folder)))
             .collect()

@@ -32,7 +32,9 @@ impl Advice {
     /// None unless the run has every killer of each mutant.
     pub fn of(run: &MutationRun) -> Option<Advice> {
         run.matrix.then_some(())?;
-        let is_killed = |(_, mutant): &(usize, &MutantResult)| mutant.outcome.killed();
+        // A mutant whose build never ends is killed by no test, and so says nothing of them.
+        let is_killed =
+            |(_, it): &(usize, &MutantResult)| it.outcome.killed() && !it.killed_by.is_empty();
         let killed: Vec<_> = run.mutants.iter().enumerate().filter(is_killed).collect();
         let rows: Vec<&[TestId]> = killed.iter().map(|(_, it)| &it.killed_by[..]).collect();
         let tests = run.tests.len();
@@ -53,7 +55,7 @@ impl Advice {
             smallest,
             is_proven,
             dominators: dominators.map(|(position, _)| *position).collect(),
-            samples: samples(&rows, tests),
+            samples: samples(&rows, tests, run.summary().killed() - rows.len()),
         })
     }
 }
@@ -74,7 +76,8 @@ fn minimal_rows<'a>(rows: &[&'a [TestId]], tests: usize) -> Vec<&'a [TestId]> {
     minimal
 }
 
-fn samples(rows: &[&[TestId]], tests: usize) -> Vec<(usize, f64)> {
+/// `certain` more mutants are killed whatever the tests.
+fn samples(rows: &[&[TestId]], tests: usize, certain: usize) -> Vec<(usize, f64)> {
     let mut by_killers: BTreeMap<usize, f64> = BTreeMap::new();
     for row in rows {
         *by_killers.entry(row.len()).or_default() += 1.0;
@@ -86,7 +89,7 @@ fn samples(rows: &[&[TestId]], tests: usize) -> Vec<(usize, f64)> {
     };
     let expected = |size| {
         let kills = by_killers.iter();
-        kills.fold(0.0, |sum, (&killers, count)| {
+        kills.fold(certain as f64, |sum, (&killers, count)| {
             sum + count * hit(size, killers)
         })
     };

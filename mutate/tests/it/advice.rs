@@ -94,6 +94,19 @@ fn advice_meets_its_definitions_on_seeded_matrices() {
 }
 
 #[test]
+fn a_kill_by_no_test_subsumes_nothing() {
+    let mut run = matrix(2, &[0b10]);
+    run.mutants
+        .push(mutant("f", "unary", MutantOutcome::Timeout));
+    let advice = Advice::of(&run).unwrap();
+    assert_eq!(
+        (advice.smallest, advice.dominators),
+        (vec![TestId(1)], vec![0])
+    );
+    assert_eq!(advice.samples, [(1, 1.5)]);
+}
+
+#[test]
 fn first_kills_alone_give_no_advice() {
     let run = MutationRun {
         matrix: false,

@@ -24,7 +24,7 @@ pub(crate) struct RunArgs {
     /// Leave out, and list, the tests that already fail
     #[arg(long, help_heading = "Scoring")]
     skip_failing: bool,
-    /// Stop at the first survivor
+    /// Stop at the first survivor, or with --min-score once that is out of reach
     #[arg(long, help_heading = "Scoring")]
     fail_fast: bool,
     /// Reuse no earlier outcome
@@ -60,7 +60,9 @@ impl RunArgs {
             fresh: self.fresh,
             matrix: self.matrix,
             skip_failing: self.skip_failing,
-            fail_fast: self.fail_fast,
+            give_up_below: self
+                .fail_fast
+                .then(|| self.verdict.min_score.unwrap_or(100.0)),
             rebuild: self.rebuild,
         };
         let mut run = mutation::run(engine, &settings)?;

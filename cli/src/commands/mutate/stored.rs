@@ -1,5 +1,6 @@
 //! `mutate report`, `show` and `apply`, and how a result is printed and turned into an exit status.
 
+use super::peer_config::PeerConfig;
 use crate::console::Console;
 use crate::engine::mutation::is_mutated;
 use crate::engine::{CargoFlags, Storing, edit_of};
@@ -8,7 +9,7 @@ use crate::flags::Running;
 use crate::page::PageFlags;
 use anyhow::bail;
 use camino::Utf8Path;
-use mergelens_coverage_data::{Edit, MutationRun, StoreError, Stored};
+use mergelens_coverage_data::{Edit, MutantOutcome, MutationRun, StoreError, Stored};
 use mergelens_harness::Project;
 use mergelens_mutate::{Operators, find_mutants};
 use mergelens_reports::terminal::{counted, some_of, wrapped};
@@ -31,7 +32,7 @@ pub(super) enum Format {
 pub(super) struct Verdict {
     /// Exit with status 2 only if the score is below this
     #[arg(long, value_name = "PERCENT", value_parser = percent, help_heading = "Scoring")]
-    min_score: Option<f64>,
+    pub(super) min_score: Option<f64>,
     /// How to print the result
     #[arg(long, default_value = "table", help_heading = "Printing")]
     pub(super) format: Format,
@@ -111,10 +112,18 @@ impl Verdict {
         }
         let summary = run.summary();
         let judged = (summary.killed() + summary.survived()) as f64;
+        let not_run = summary.count(MutantOutcome::NotRun);
         Ok(match self.min_score {
             _ if run.origin.interrupted => Status::Interrupted,
             Some(least) if summary.killed() as f64 * 100.0 < least * judged => {
                 console.warn(format!("the score is below the {least}% of --min-score"));
+                Status::Findings
+            }
+            Some(least) if summary.killed() as f64 * 100.0 < least * (judged + not_run as f64) => {
+                console.warn(format!(
+                    "with {} not run, the score may be below the {least}% of --min-score",
+                    counted(not_run, "mutant")
+                ));
                 Status::Findings
             }
             Some(_) => Status::Done,
@@ -172,11 +181,8 @@ pub(super) fn show(
     console: &Console,
 ) -> anyhow::Result<Status> {
     let project = args.place.cargo.project()?;
-    let (edit, text) = find(&project, &args.id)?;
-    let run = match MutationRun::load(args.place.storing.folder(&project).as_std_path()) {
-        Err(StoreError::Missing(_)) => MutationRun::default(),
-        run => run?,
-    };
+    let run = stored(&project, args)?;
+    let (edit, text) = find(&project, &run, &args.id)?;
     if let crate::flags::Format::Json = format {
         console.print_raw(Mutation(&run).one_json(&edit, &text))?;
         return Ok(Status::Done);
@@ -215,7 +221,11 @@ pub(super) fn show(
 
 pub(super) fn apply(args: &OneArgs, console: &Console) -> anyhow::Result<Status> {
     let project = args.place.cargo.project()?;
-    let (edit, text) = find(&project, &args.id)?;
+    let (edit, text) = find(
+        &project,
+        &stored(&project, args).unwrap_or_default(),
+        &args.id,
+    )?;
     let edited = edit
         .apply(&text)
         .expect("a mutant fits the text that it was found in");
@@ -228,17 +238,37 @@ pub(super) fn apply(args: &OneArgs, console: &Console) -> anyhow::Result<Status>
     Ok(Status::Done)
 }
 
+/// The stored result, or an empty one if there is none.
+fn stored(project: &Project, args: &OneArgs) -> Result<MutationRun, StoreError> {
+    match MutationRun::load(args.place.storing.folder(project).as_std_path()) {
+        Err(StoreError::Missing(_)) => Ok(MutationRun::default()),
+        run => run,
+    }
+}
+
 /// The mutant with this id in the sources as they are now, and its file's text.
-fn find(project: &Project, id: &str) -> anyhow::Result<(Edit, String)> {
+fn find(project: &Project, run: &MutationRun, id: &str) -> anyhow::Result<(Edit, String)> {
     Running::default().start_threads()?;
-    let all: Operators = "all".parse()?;
+    let peer = PeerConfig::read(&project.root)?;
+    let all = "all".parse::<Operators>()?.with_skipped_calls(Vec::new());
+    let all = all.with_error_values(peer.error_values)?;
+    // A flag of the stored run, such as --error, may have made it.
+    let known = run
+        .mutants
+        .iter()
+        .map(|it| &it.edit)
+        .find(|edit| edit.id == id);
     let files = project.visit_sources(|file, source| {
         let mutants = if file.test_only {
             Vec::new()
         } else {
             find_mutants(source, file.path.as_str(), &file.module_path, &all)
         };
-        mutants.iter().find(|mutant| mutant.id == id).map(edit_of)
+        let still_fits = |edit: &&Edit| {
+            edit.place.file == file.path && run.source(&edit.place.file) == Some(&file.text)
+        };
+        let found = mutants.iter().find(|mutant| mutant.id == id).map(edit_of);
+        found.or_else(|| known.filter(still_fits).cloned())
     });
     let mut found: Vec<_> = files
         .into_iter()

@@ -3,9 +3,9 @@
 use super::route::{Entry, Route};
 use super::trials::Trials;
 use crate::engine::{Bench, edit_of};
-use mergelens_coverage_data::{ElementId, MutantOutcome, TestId};
+use mergelens_coverage_data::{MutantOutcome, TestId};
 use mergelens_harness::Error;
-use mergelens_mutate::{Reach, judge};
+use mergelens_mutate::{Fate, Reach, judge};
 
 impl<'e> Trials<'_, 'e> {
     pub(super) fn rebuilt(&self, reach: &Reach, optimize: bool) -> anyhow::Result<()> {
@@ -13,10 +13,11 @@ impl<'e> Trials<'_, 'e> {
         for entry in self.open().into_iter().take_while(|_| !self.is_stopped()) {
             let console = self.engine.console;
             console.detail(format!("building for {}", entry.mutant.name));
-            let mut tests = reach.tests(match entry.route {
-                Route::Build(slot) => slot.map(ElementId),
+            let slot = match entry.route {
+                Route::Build(slot) => slot,
                 _ => None,
-            });
+            };
+            let (mut tests, reached_by) = self.tests_for(reach, slot);
             // Doctests are built only for a mutant that the other tests miss.
             tests.sort_by_key(is_slow);
             let mut unbuilt = None;
@@ -35,7 +36,10 @@ impl<'e> Trials<'_, 'e> {
                 // No test reaches it, but it may not compile either.
                 unbuilt = self.build(entry, &[TestId(0)], optimize)?.err();
             }
-            self.record(entry, &unbuilt.map_or(fate, Into::into));
+            self.record(
+                entry,
+                &unbuilt.map_or(Fate { reached_by, ..fate }, Into::into),
+            );
         }
         Ok(())
     }

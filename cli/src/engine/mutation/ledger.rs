@@ -11,7 +11,7 @@ use mergelens_coverage_data::{MutantOutcome, Skipped, TestId};
 use mergelens_harness::content_hash;
 use mergelens_mutate::{Fate, Mutant};
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
@@ -36,6 +36,8 @@ enum Entry {
     Setting(Setting),
     /// A mutant's key, outcome and killers, and how many tests reach it.
     Fate(String, MutantOutcome, Vec<TestId>, u32),
+    /// The killers so far have all passed again on the original.
+    Vetted,
 }
 
 #[derive(Default)]
@@ -43,6 +45,7 @@ struct Known {
     outside: HashMap<PathBuf, Option<String>>,
     setting: Setting,
     fates: HashMap<String, Fate>,
+    is_vetted: bool,
 }
 
 pub(super) struct Ledger<'a> {
@@ -100,6 +103,23 @@ impl<'a> Ledger<'a> {
                 fate.reached_by,
             ));
         }
+    }
+
+    /// Whether the last run came to its end, so that its kills can stand without further checks.
+    pub(super) fn is_vetted(&self) -> bool {
+        self.known.is_vetted
+    }
+
+    pub(super) fn close(&mut self) {
+        self.add(Entry::Vetted);
+    }
+
+    /// Every test that has killed a mutant.
+    pub(super) fn killers(&self) -> BTreeSet<TestId> {
+        let fates = self.known.fates.values();
+        fates
+            .flat_map(|fate| fate.killed_by.iter().copied())
+            .collect()
     }
 
     /// Notes what the run has used outside the project so far.
@@ -164,7 +184,9 @@ impl Known {
     }
 
     fn apply(&mut self, entry: Entry) {
+        self.is_vetted = matches!(entry, Entry::Vetted);
         match entry {
+            Entry::Vetted => {}
             Entry::Outside(path, hash) => drop(self.outside.insert(path, hash)),
             Entry::Setting(setting) => {
                 self.carry_over_to(&setting.tests);

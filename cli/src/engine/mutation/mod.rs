@@ -15,6 +15,7 @@ use ledger::Ledger;
 use mergelens_coverage_data::{
     ElementId, MutantOutcome, MutantResult, MutationRun, Outcome, SourceText, TestId,
 };
+use mergelens_harness::process::interrupted;
 use mergelens_harness::{Flavor, Project, RewrittenFile, SourceFile, Visit};
 use mergelens_instrument::{Options, Plan, Source};
 use mergelens_mutate::{Mutant, Reach};
@@ -34,7 +35,8 @@ pub(crate) struct Settings<'a> {
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) matrix: bool,
     pub(crate) skip_failing: bool,
-    pub(crate) fail_fast: bool,
+    /// Stop once the score cannot reach this percentage.
+    pub(crate) give_up_below: Option<f64>,
     pub(crate) fresh: bool,
     pub(crate) rebuild: bool,
 }
@@ -93,7 +95,7 @@ pub(crate) fn run(engine: &Engine, settings: &Settings) -> anyhow::Result<Mutati
             counted(wanted, "mutant")
         ));
     }
-    if known == wanted && !ledger.setting().tests.is_empty() {
+    if known == wanted && ledger.is_vetted() {
         return Ok(result(engine, settings, &code, &ledger));
     }
 
@@ -128,6 +130,9 @@ pub(crate) fn run(engine: &Engine, settings: &Settings) -> anyhow::Result<Mutati
         }
     }
     ledger.depend_on(engine.workshop.used_outside());
+    if !interrupted() {
+        ledger.close();
+    }
     Ok(result(engine, settings, &baseline.code, &ledger))
 }
 
@@ -175,6 +180,12 @@ fn result(engine: &Engine, settings: &Settings, code: &Code, ledger: &Ledger) ->
         origin: engine.origin(),
         ..MutationRun::default()
     };
+    // Shards must agree on the whole list too, which a diff or a git revision may have chosen.
+    let mut list = blake3::Hasher::new();
+    for mutant in code.files().iter().flat_map(|file| &file.extra) {
+        list.update(mutant.id.as_bytes());
+    }
+    run.origin.fingerprint += &list.finalize().to_hex();
     for (file, number) in ours(code, settings) {
         let (mutant, source) = (&file.extra[number], &file.source);
         let fate = ledger.fate(mutant);

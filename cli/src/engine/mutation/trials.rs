@@ -3,7 +3,7 @@
 use super::ledger::Ledger;
 use super::route::{Entry, Route};
 use super::{Settings, Slots};
-use crate::engine::baseline::{Baseline, Record};
+use crate::engine::baseline::{BATCHES, Baseline, Record};
 use crate::engine::{Bench, Engine, Job, Ran, unless_interrupted};
 use indicatif::ProgressBar;
 use mergelens_coverage_data::{ElementId, TestId};
@@ -12,7 +12,7 @@ use mergelens_harness::process::interrupted;
 use mergelens_mutate::{Fate, Reach, Verdict, Version, Witnesses, judge};
 use mergelens_reports::terminal::counted;
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -36,6 +36,8 @@ pub(super) struct Trials<'a, 'e> {
     pub(super) used: &'a [usize],
     witnesses: Witnesses,
     ledger: Mutex<&'a mut Ledger<'e>>,
+    /// How many mutants can count in the score, at most.
+    scorable: usize,
     survivors: AtomicUsize,
     runs: AtomicUsize,
     bar: ProgressBar,
@@ -68,6 +70,10 @@ impl<'a, 'e> Trials<'a, 'e> {
             used,
             witnesses: Witnesses::new(used.len()),
             ledger: Mutex::new(ledger),
+            scorable: entries
+                .iter()
+                .filter(|it| !matches!(it.route, Route::Settled(_)))
+                .count(),
             survivors: survivors.into(),
             runs: 0.into(),
             told: Mutex::new(Instant::now()),
@@ -95,14 +101,14 @@ impl<'a, 'e> Trials<'a, 'e> {
             if self.is_stopped() {
                 return Ok(());
             }
-            let tests = reach.tests(Some(ElementId(slot)));
+            let (tests, reached_by) = self.tests_for(reach, Some(slot));
             let fate = judge(&tests, self.settings.matrix, |each| {
                 self.run(&*self.baseline.bench, &[slot], &tests, each)
                     .map(drop)
             })?;
             tried.fetch_add(1, Relaxed);
             if !(at_compile_time && fate.outcome.survived()) {
-                self.record(entry, &fate);
+                self.record(entry, &Fate { reached_by, ..fate });
             }
             Ok(())
         };
@@ -117,13 +123,27 @@ impl<'a, 'e> Trials<'a, 'e> {
         Ok(())
     }
 
+    /// The tests to try on a mutant at `slot`, in order, and how many of them were seen to reach it.
+    pub(super) fn tests_for(&self, reach: &Reach, slot: Option<u32>) -> (Vec<TestId>, u32) {
+        let mut tests = reach.tests(slot.map(ElementId));
+        let reached_by = tests.len();
+        // Generated cases share processes, in which only the first to need a lazy value is seen to
+        // compute it. So code that few reach may still matter to all. Crashes add processes.
+        if !self.engine.tests.are_the_projects() && (1..=2 * BATCHES).contains(&reached_by) {
+            let others = reach.tests(None).into_iter();
+            tests.extend(
+                others
+                    .filter(|test| !tests.contains(test))
+                    .collect::<Vec<_>>(),
+            );
+        }
+        (tests, reached_by as u32)
+    }
+
     /// Runs the tests that have killed on the original, and gives the indices of all that failed there.
     pub(super) fn vet_killers(self) -> anyhow::Result<Vec<usize>> {
         if self.engine.tests.are_the_projects() {
-            let ledger = self.ledger();
-            let fates = self.entries.iter().filter_map(|it| ledger.fate(it.mutant));
-            let killers: BTreeSet<_> = fates.flat_map(|fate| fate.killed_by.clone()).collect();
-            drop(ledger);
+            let killers = self.ledger().killers();
             let vet = |test| {
                 (self.witnesses).vet(test, || self.run_one(&*self.baseline.bench, &[], test))
             };
@@ -134,7 +154,9 @@ impl<'a, 'e> Trials<'a, 'e> {
     }
 
     pub(super) fn is_stopped(&self) -> bool {
-        interrupted() || (self.settings.fail_fast && self.survivors.load(Relaxed) > 0)
+        let (survivors, all) = (self.survivors.load(Relaxed) as f64, self.scorable as f64);
+        let is_out_of_reach = |least| (all - survivors) * 100.0 < least * all;
+        interrupted() || self.settings.give_up_below.is_some_and(is_out_of_reach)
     }
 
     pub(super) fn record(&self, entry: &Entry, fate: &Fate) {
