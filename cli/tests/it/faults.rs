@@ -126,3 +126,18 @@ fn a_test_that_fails_only_the_first_time_is_flaky() {
         [1, 0]
     );
 }
+
+#[test]
+fn a_test_can_wait_for_its_daemon_to_go() {
+    let project = Folder::project(
+        r#"#[test] fn t() {
+            let mut shell = std::process::Command::new("sh");
+            let pid = shell.args(["-c", "sleep 0.1 & echo $!"]).output().unwrap().stdout;
+            let entry = format!("/proc/{}", String::from_utf8(pid).unwrap().trim());
+            while std::fs::exists(&entry).unwrap() {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+            }
+        }"#,
+    );
+    project.localize(&["run"]).exits(0).prints("1 passed");
+}

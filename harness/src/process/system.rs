@@ -11,7 +11,8 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, RwLock};
+use std::time::Duration;
 
 /// The most groups that the watchdog tracks at once.
 const TRACKED_GROUPS: usize = 4096;
@@ -26,6 +27,8 @@ struct Supervision {
     _lifeline: PipeWriter,
 }
 
+/// Held for reading while a child of ours is not among the tracked groups, and so looks like an orphan.
+static UNTRACKED: RwLock<()> = RwLock::new(());
 static SUPERVISION: OnceLock<Supervision> = OnceLock::new();
 
 /// Kills, when dropped, every process that is left of those this program started.
@@ -68,7 +71,33 @@ pub fn supervise() -> io::Result<Supervisor> {
         groups,
         _lifeline: lifeline,
     });
+    std::thread::Builder::new().spawn(move || {
+        loop {
+            std::thread::sleep(Duration::from_millis(200));
+            reap_orphans(groups);
+        }
+    })?;
     Ok(Supervisor { inherited })
+}
+
+/// Does what init would for the daemons that have ended. Left alone they would use up the process
+/// numbers, and a test that waits for one to go would hang.
+fn reap_orphans(groups: &[AtomicI32]) {
+    let is_orphan = |child: &Pid| {
+        let number = child.as_raw_nonzero().get();
+        // One in our own group was started by other code, which will wait for it.
+        sys::getpgid(Some(*child)).is_ok_and(|group| group != sys::getpgrp())
+            && groups.iter().all(|group| group.load(SeqCst) != number)
+    };
+    for child in accounts::children(sys::getpid())
+        .into_iter()
+        .filter(is_orphan)
+    {
+        let _settled = UNTRACKED.write();
+        if is_orphan(&child) {
+            let _ = sys::waitpid(Some(child), WaitOptions::NOHANG);
+        }
+    }
 }
 
 fn start_watchdog() -> io::Result<(&'static [AtomicI32], PipeWriter)> {
@@ -181,6 +210,7 @@ impl Group {
             // SAFETY: the closure makes one system call and allocates nothing.
             unsafe { command.pre_exec(move || Ok(sys::setrlimit(Resource::Data, limit)?)) };
         }
+        let _untracked = UNTRACKED.read();
         let child = command.process_group(0).spawn()?;
         let pid = Pid::from_child(&child);
         let claim = |place: &&AtomicI32| {
@@ -256,6 +286,7 @@ impl Group {
             return Ok(exit);
         }
         self.kill();
+        let _untracked = UNTRACKED.read();
         if let Some(place) = self.tracked.take() {
             place.store(0, SeqCst);
         }
