@@ -37,7 +37,7 @@ fn work_earns_points_and_a_build_error_is_a_result() {
         .localize(&["lab", "start", "oracles", "work", "--seed=Ann"])
         .exits(0);
     folder
-        .write("work/cases.txt", "\u{feff}a\r\n-/x/- b\r\nx/y\r\n")
+        .write("work/cases.txt", "\u{feff}a\r-/x/-\u{a0}b\r\nx/y\r\n")
         .write("work/lab/oracle.rs", "fn accepts(");
     let before = folder.files();
     let results = folder

@@ -94,7 +94,13 @@ impl Submission {
         if bytes.len() as u64 > LARGEST_FILE {
             return Err(format!("{name} is larger than {} KiB.", LARGEST_FILE >> 10));
         }
-        Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))
+        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        // Text pasted from a rendered handout has no-break spaces. Code is left as rustc would see it.
+        Ok(if name.ends_with(".rs") {
+            text
+        } else {
+            text.replace('\r', "\n").replace('\u{a0}', " ")
+        })
     }
 }
 

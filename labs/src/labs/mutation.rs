@@ -9,7 +9,9 @@ use crate::project::{Project, fill, grid};
 pub(super) const POOL: &str = include_str!("../../material/mutation/faults.toml");
 const TESTS: &str = "tests/mutants.rs";
 const EQUIVALENT: &str = "equivalent";
-const FEWEST_WORDS: usize = 8;
+
+/// In characters, since not every language has spaces between its words.
+const SHORTEST_ARGUMENT: usize = 20;
 
 const MATRIX_MUTANTS: usize = 9;
 const MATRIX_TESTS: usize = 6;
@@ -158,9 +160,8 @@ impl Mutation {
                 "The keys under [{EQUIVALENT}] must be M1 to M{}.",
                 self.mutants.len()
             ))?;
-            let hint =
-                format!("Argue in at least {FEWEST_WORDS} words that M{number} is equivalent.");
-            require(argument.split_whitespace().count() >= FEWEST_WORDS, hint)?;
+            let hint = format!("Argue in a whole sentence that M{number} is equivalent.");
+            require(argument.trim().chars().count() >= SHORTEST_ARGUMENT, hint)?;
             if is_equivalent(&&self.mutants[number - 1]) {
                 right.insert(number);
             } else {
