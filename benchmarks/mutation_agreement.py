@@ -16,18 +16,21 @@ from typing import Any
 from common import print_table, program, timed
 from mutation_speed import CRATES, only, prepare
 
+# The other crates have no struct literal with a base.
+STRUCTS = "nu-ansi-term@0.50.3 --lib --operators=struct-field"
 ALIKE = {"timeout": "caught", "uncovered": "missed"}
 
 
 def mutants(crate: Path, flags: list[str]) -> list[Any]:
-    command = [str(program("mutate")), "--operators=all", "--format=json", *flags]
+    chosen = any(flag.startswith("--operators") for flag in flags)
+    command = [str(program("mutate")), "--format=json", *flags, *["--operators=all"] * (not chosen)]
     return list(timed(command, crate).json()["mutants"])
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("crates", nargs="*", default=CRATES, metavar="'NAME@VERSION [FLAG...]'")
+    add("crates", nargs="*", default=[*CRATES, STRUCTS], metavar="'NAME@VERSION [FLAG...]'")
     add("--each", type=int, default=2, metavar="N", help="mutants of each operator in each crate")
     add("--seed", type=int, default=0)
     options = parser.parse_args()
