@@ -279,7 +279,7 @@ fn error_values_and_skipped_calls_can_be_set() {
         .with_error_values(vec!["anyhow!(\"no\")".into()])
         .unwrap();
     let source =
-        Source::parse("fn f() -> Option<Result<(), E>> { a.trace(!b); with_capacity(-c, -d) }")
+        Source::parse("fn f() -> Option<Result<(), E>> { with_capacity(-c, -d, a.trace(!b)) }")
             .unwrap();
     let found = find_mutants(&source, "lib.rs", "", &operators).into_iter();
     let edits: Vec<String> = found.map(|mutant| mutant.mutation.replacement).collect();
