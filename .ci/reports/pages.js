@@ -95,6 +95,7 @@ test("another tool's spectra, with awkward names", () => {
 
 test("the mutants: scores, filters, diffs, killers, matrix", () =>
   visit(MUTANTS, async (page) => {
+    await see(page, "summary", "can reach the same score");
     await page.click("#by-function");
     await see(page, "td", "is_short");
     await page.click("#view-mutants");

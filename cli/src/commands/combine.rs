@@ -47,6 +47,9 @@ pub(super) struct Args {
     shards: Shards,
     #[command(flatten)]
     view: View,
+    /// How many trials to run at once [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<std::num::NonZeroUsize>,
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Status> {
@@ -73,6 +76,7 @@ fn with_evidence(joined: &Run, args: &Args, console: &Console) -> anyhow::Result
     }
     let mut making = Making::from_words(&origin.arguments)?;
     making.choice.storing.out = Some(here.folder.join(&args.shards.out));
+    making.choice.running.jobs = args.jobs;
     making.choice.running.start_threads()?;
     let folder = here.root.join(&origin.folder).canonicalize_utf8()?;
     let mut engine = Engine::open(making.choice.project_in(&folder)?, &making.choice, console)?;

@@ -1,9 +1,12 @@
 //! What a mutation run says about the tests, in words.
 
 use super::Mutation;
-use crate::terminal::{STRONG, counted, number, some_of, styled, wrapped};
+use crate::terminal::{STRONG, clipped, counted, number, styled};
 use mergelens_coverage_data::TestId;
 use mergelens_mutate::{Advice, Gap};
+
+/// How many names of each finding a terminal shows.
+const SHOWN: usize = 8;
 
 /// Sentences, each with the names that it is about.
 pub(crate) type Findings = Vec<(String, Vec<String>)>;
@@ -36,14 +39,14 @@ impl Mutation<'_> {
                 )
             };
             let least = match advice.is_proven {
-                true => "the fewest",
-                false => "the fewest found",
+                true => "no fewer can",
+                false => "fewer might",
             };
             let dominators = advice.dominators.iter().map(|&at| &run.mutants[at].edit);
             findings.extend([
                 (
                     format!(
-                        "{}, {least}, can reach the same score",
+                        "{} can reach the same score; {least}",
                         of_all(&advice.smallest)
                     ),
                     names(&advice.smallest),
@@ -86,11 +89,13 @@ pub(super) fn heading(gap: &Gap) -> String {
 
 pub(super) fn text(findings: &Findings) -> String {
     let finding = |(sentence, names): &(String, Vec<String>)| {
-        format!(
-            "{}:\n{}",
-            styled(STRONG, sentence),
-            wrapped(&some_of(names), "  ")
-        )
+        let (shown, rest) = names.split_at(names.len().min(SHOWN));
+        let more = format!("and {} more, in the JSON and the page", number(rest.len()));
+        let lines = shown.iter().chain((!rest.is_empty()).then_some(&more));
+        let lines: String = lines
+            .map(|line| format!("  {}\n", clipped(line, usize::MAX)))
+            .collect();
+        format!("{}:\n{lines}", styled(STRONG, sentence))
     };
     findings.iter().map(finding).collect()
 }
