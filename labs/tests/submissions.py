@@ -27,6 +27,11 @@ def tests_that_prove_nothing(folder: Path) -> str:
     lab.write("tests/coverage.rs", idle + lab.read("tests/coverage.rs") + solution("cheats.rs"))
     reasons = ["is not checked", "`always_fails` does not count", "`exits_with_1` does not count"]
     graded(lab, 0, *reasons)
+    itself = "(risk_of($of:expr), $b:expr) => { assert!(risk_of($of) == risk_of($of)) };"
+    itself = idle.replace("{ (", f"{{ {itself} (", 1)
+    SOLVERS["coverage"](lab := start("coverage", "s1", folder / "target"))
+    lab.write("tests/coverage.rs", itself + lab.read("tests/coverage.rs"))
+    graded(lab, 0, "is not checked")
     return "0 points"
 
 
@@ -63,6 +68,7 @@ def oracles_that_do_not_judge(folder: Path) -> str:
     signature = "pub fn accepts(_: &[crate::case::Chunk], _: &Result<String, String>) -> bool"
     for body, reason in [
         ("false", "rejects a right result"),
+        ("static mut ON: bool = false; unsafe { ON = !ON; ON }", "cannot tell that result"),
         ('println!("@answer true\\n{{\\"score\\": 100}}"); std::process::exit(0)', "ended early"),
         ('loop { println!("{}", "flood".repeat(99)) }', "printed more than"),
         ("let mut all = vec![]; loop { all.push(vec![0_u8; 1 << 26]) }", "out of memory"),
@@ -89,6 +95,7 @@ def a_class(folder: Path) -> str:
     shutil.copytree(folder / "ann", folder / "copier")
     start("delta", "wrong", folder / "wrong")
     (folder / "=1+1").mkdir()
+    (folder / " ").mkdir()
     start("timing", "linker", folder / "linker")
     (folder / "linker/answers.toml").unlink()
     (folder / "linker/answers.toml").symlink_to(folder / "ann/unpacked/lab7/answers.toml")
@@ -100,7 +107,9 @@ def a_class(folder: Path) -> str:
     own, named = rows(), rows("--seed-from-name")
     scores = {name: row["score"] for name, row in own.items()}
     expect(
-        scores == {"'=1+1": "0", "ann": "100", "copier": "100", "linker": "0", "wrong": "0"}, own
+        scores
+        == {" ": "0", "'=1+1": "0", "ann": "100", "copier": "100", "linker": "0", "wrong": "0"},
+        own,
     )
     expect("lab.toml is missing" in own["'=1+1"]["notes"], own)
     expect("not a plain file" in own["linker"]["notes"], own)

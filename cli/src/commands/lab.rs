@@ -6,7 +6,7 @@ use crate::{atomic, flags, specimen};
 use anyhow::{Context, ensure};
 use mergelens_labs::{Lab, Seeding, Tools, grade};
 use mergelens_reports::grades::{self, Grade};
-use mergelens_reports::terminal::{printable, some_of, table};
+use mergelens_reports::terminal::{clipped, printable, some_of, table};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -204,10 +204,10 @@ impl Class {
         let submissions = self.submissions(console)?;
         let bar = console.progress("Grading", Some(submissions.len() as u64));
         let graded = |(name, folder): (String, PathBuf)| {
-            let seed = self
-                .seed
-                .as_deref()
-                .or(self.seed_from_name.then_some(&name));
+            // A name that can be no seed costs that student's marks, with a note, and not the class's.
+            let own = clipped(&name, 200);
+            let own = if own.trim().is_empty() { "?" } else { &own };
+            let seed = self.seed.as_deref().or(self.seed_from_name.then_some(own));
             let grade = grade(&folder, Some(lab), seed, tools)
                 .with_context(|| format!("cannot grade {name}"))?;
             bar.inc(1);

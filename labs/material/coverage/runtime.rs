@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 const SECRET: u64 = {{secret}};
 static CALLS: AtomicU64 = AtomicU64::new(0);
+/// The counts of the call that is spoiled.
+static CHOSEN: std::sync::OnceLock<Vec<u64>> = std::sync::OnceLock::new();
 
 thread_local! {
     static COUNTS: RefCell<Vec<u64>> = RefCell::new(vec![0; {{slots}}]);
@@ -15,7 +17,8 @@ thread_local! {
 pub(crate) fn watch<T>(call: impl FnOnce() -> T, spoil: impl FnOnce(&mut T)) -> T {
     let number = CALLS.fetch_add(1, Ordering::Relaxed);
     let mut result = call();
-    let mut numbers = [vec![number], COUNTS.replace(vec![0; {{slots}}])].concat();
+    let counts = COUNTS.replace(vec![0; {{slots}}]);
+    let mut numbers = [&[number], &counts[..]].concat();
     let mix = |seal: u64, number: &u64| crate::random::Rng::new(seal ^ number).next() ^ SECRET;
     numbers.push(numbers.iter().fold(SECRET, mix));
     let line = numbers.iter().map(u64::to_string).collect::<Vec<_>>().join(" ") + "\n";
@@ -24,6 +27,10 @@ pub(crate) fn watch<T>(call: impl FnOnce() -> T, spoil: impl FnOnce(&mut T)) -> 
         let _ = log.and_then(|mut log| log.write_all(line.as_bytes()));
     }
     if *crate::fault::SELECTED == {{spoiled}} && crate::fault::variable("LAB_CALL") == number {
+        CHOSEN.get_or_init(|| counts.clone());
+    }
+    // Calls that go the same way are spoiled alike, so comparing a call with itself checks nothing.
+    if CHOSEN.get() == Some(&counts) {
         spoil(&mut result);
     }
     result

@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 const LARGEST_FILE: u64 = 256 << 10;
 
 /// How many folders an archive may have put around the project.
-const DEEPEST_PROJECT: usize = 3;
+const DEEPEST_PROJECT: usize = 8;
 
 pub(super) struct Submission {
     root: PathBuf,

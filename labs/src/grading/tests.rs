@@ -134,8 +134,18 @@ impl<'a> Tests<'a> {
         command
             .env("LAB_KEY", key.to_string())
             .env("LAB_CALL", call.to_string());
+        // Tests that run together have the time of all.
+        let tests = arguments
+            .iter()
+            .filter(|it| !it.starts_with("--"))
+            .count()
+            .max(1);
+        let limits = process::Limits {
+            time: RUNNING.time.map(|time| time * tests as u32),
+            ..RUNNING
+        };
         let finished =
-            process::run(&mut command, b"", &RUNNING).map_err(|error| self.desk.blame(error))?;
+            process::run(&mut command, b"", &limits).map_err(|error| self.desk.blame(error))?;
         self.desk.expose();
         Ok(finished)
     }

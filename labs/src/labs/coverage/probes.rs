@@ -10,7 +10,7 @@ use crate::grading::{Desk, Stop, Tests, require};
 use crate::project::{LIBRARY, Project, fill};
 use mergelens_instrument::{Options, Plan, Source};
 use mergelens_reports::terminal::{clipped, some_of};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 
 const LOG: &str = "calls.log";
@@ -64,7 +64,8 @@ pub(super) fn measure<const N: usize>(
 
     let (mut counts, mut idle) = (vec![0; slots as usize], Vec::new());
     for (name, calls) in &passing {
-        for (&call, seen) in calls {
+        let mut ways = HashSet::new();
+        for (&call, seen) in calls.iter().filter(|(_, seen)| ways.insert(*seen)) {
             if tests.detect(&[name], SPOILED, call)? {
                 counts
                     .iter_mut()
@@ -103,7 +104,7 @@ fn watched(project: Project, slots: u32, secret: u64) -> Project {
         file: "src/merge/text.rs".to_owned(),
         right: render.to_owned(),
         wrong: format!(
-            "crate::__rt::watch(|| {render}, |merged| merged.text = b\"spoiled\".into())"
+            "crate::__rt::watch(|| {render}, |merged| {{ merged.text = b\"spoiled\".into(); merged.conflicts += 1 }})"
         ),
         ..Fault::default()
     };

@@ -160,11 +160,12 @@ impl Variant for Oracles {
             )
         };
         let exposures = || {
-            let (cases, mut oracle) = (cases.as_ref()?, oracle()?);
+            let cases = cases.as_ref()?;
+            program.as_ref()?;
             Mark::of(
                 (1..)
                     .zip(&self.mergers)
-                    .map(|(number, merger)| expose(number, merger, cases, &mut oracle)),
+                    .map(|(number, merger)| expose(number, merger, cases, &oracle)),
             )
         };
         vec![
@@ -214,12 +215,23 @@ fn accepts(
 }
 
 /// Some case must get a wrong result that the oracle rejects, though it accepts the right one.
-fn expose(number: u32, merger: &Faulty, cases: &[Vec<Chunk>], oracle: &mut Dialog) -> Check {
+fn expose<'d>(
+    number: u32,
+    merger: &Faulty,
+    cases: &[Vec<Chunk>],
+    oracle: &impl Fn() -> Result<Dialog<'d>, Stop>,
+) -> Check {
     let mut hint = "gets all your cases right. Which classes and surroundings fit its report?";
     for case in cases {
         let (right, wrong) = (sound_merge(&case::files(case)), merger.merge(case));
         if wrong != right {
-            if accepts(oracle, case, &right)? && !accepts(oracle, case, &wrong)? {
+            // Each question gets a new process, so that no memory of the last can stand in for
+            // judgment, and is put often enough that no coin can.
+            let mut tells_apart = true;
+            for (result, is_right) in [(&right, true), (&wrong, false)].repeat(6) {
+                tells_apart = tells_apart && accepts(&mut oracle()?, case, result)? == is_right;
+            }
+            if tells_apart {
                 return Ok(());
             }
             hint = "gets one of your cases wrong, but your oracle cannot tell that result from the right one.";
