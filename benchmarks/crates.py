@@ -58,8 +58,8 @@ CRATES = {
 UNBUILDABLE = {"nom": ["tests/expression_ast.rs"]}
 SCOPE = ["--workspace"]
 SAMPLE = 20
-# A mutant of our own code for deleting files or ending processes could do real harm.
-WORKSPACE_MUTANTS = ["--file=subject/src/**"]
+# One package only: a mutant of our code for deleting files or ending processes could do real harm.
+MUTATED_HERE = ["--package=mergelens-subject"]
 LEAST_SHARE = 0.98
 MOST_TIME = 1.5
 
@@ -69,7 +69,8 @@ BENCHES = re.compile(
 SUMMARY = re.compile(r"^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored", re.MULTILINE)
 TEST_MARK = re.compile(r"(\s*)#\[(cfg\((all\()?test\b.*|(\w+::)?test\b.*)\]")
 # A wrapper for the workspace's own crates, which rustc's version queries pass through.
-WRAPPER = '#!/bin/sh\n[ -n "$CARGO_MANIFEST_DIR" ] || exec "$@"\n{}\n'
+# It is bash, since dash drops variables such as CARGO_BIN_EXE_a-b.
+WRAPPER = '#!/usr/bin/env bash\n[ -n "$CARGO_MANIFEST_DIR" ] || exec "$@"\n{}\n'
 
 Lines = set[tuple[str, int]]
 
@@ -170,6 +171,8 @@ def rustc_coverage(root: Path, llvm: Path) -> Lines:
     run = timed(
         ["cargo", "test", "--tests", "--no-fail-fast", "--message-format=json", *SCOPE], root, env
     )
+    if not SUMMARY.search(run.stdout):
+        raise Failed("the tests did not run under rustc's coverage", run)
     messages = [
         json.loads(line) for line in run.stdout.splitlines() if line.startswith('{"reason"')
     ]
@@ -202,9 +205,9 @@ def fetch(name: str, root: Path) -> None:
     timed(["cargo", "fetch"], root)
 
 
-def cargo_test(root: Path) -> tuple[Timed, list[int]]:
+def cargo_test(root: Path, scope: list[str]) -> tuple[Timed, list[int]]:
     """The run, and how many tests passed, failed and were ignored."""
-    cargo = timed(["cargo", "test", "--no-fail-fast", *SCOPE], root)
+    cargo = timed(["cargo", "test", "--no-fail-fast", *scope], root)
     if not (summaries := SUMMARY.findall(cargo.stdout)):
         raise Failed("cargo test ran nothing", cargo)
     return cargo, [sum(int(summary[column]) for summary in summaries) for column in range(3)]
@@ -218,7 +221,7 @@ def measure_localize(name: str, root: Path, llvm: Path) -> Result:
     )
     libraries = built_libraries(root)
 
-    cargo, counts = cargo_test(root)
+    cargo, counts = cargo_test(root, SCOPE)
     run: list[str | Path] = [localize, "run", "--formula=ochiai", "--format=json", *SCOPE]
     ours = timed(run, root)
     if ours.status not in (0, 2):
@@ -254,20 +257,22 @@ def measure_localize(name: str, root: Path, llvm: Path) -> Result:
     )
 
 
-def measure_mutate(name: str, root: Path, counts: list[int]) -> Mutated:
+def measure_mutate(name: str, root: Path, result: Result | None) -> Mutated:
     mutate = program("mutate")
-    flags = ["--format=json", *SCOPE, *(WORKSPACE_MUTANTS if name == WORKSPACE else [])]
+    scope = MUTATED_HERE if name == WORKSPACE else SCOPE
+    counts = result.cargo if result and scope == SCOPE else cargo_test(root, scope)[1]
+    flags = ["--format=json", *scope]
     mutants = len(timed([mutate, "list", *flags], root).json()["mutants"])
     shard = f"--shard=0/{max(1, mutants // SAMPLE)}"
     run = timed([mutate, "run", shard, "--skip-failing", *flags], root)
     if run.status not in (0, 2):
         raise Failed("mutate failed", run)
-    result = run.json()
+    report = run.json()
     return Mutated(
         cargo=counts[:2],
-        ours=[result["tests"], len(result["left_out"])],
+        ours=[report["tests"], len(report["left_out"])],
         mutants=mutants,
-        summary=result["summary"],
+        summary=report["summary"],
         warnings=[line for line in run.stderr.splitlines() if line.startswith("warning")],
     )
 
@@ -289,11 +294,7 @@ def measure(
         return kind(**json.loads(path.read_text())) if path.exists() else None
 
     result = kept("localize", Result, lambda: measure_localize(name, root, llvm))
-    mutated = kept(
-        "mutate",
-        Mutated,
-        lambda: measure_mutate(name, root, result.cargo if result else cargo_test(root)[1]),
-    )
+    mutated = kept("mutate", Mutated, lambda: measure_mutate(name, root, result))
     # What went wrong is left to be looked at.
     if (not result or result.ours == result.cargo) and (not mutated or mutated.is_sound):
         shutil.rmtree(root.parent, ignore_errors=True)
