@@ -174,7 +174,7 @@ def main() -> None:
         ratio = geometric_mean(tools[peer].each / tools["mutate"].each for tools in costs.values())
         cut = any(tools[peer].qualifier == "over " for tools in costs.values())
         share = f"{'under ' if cut else ''}1/{ratio:.1f}"
-        print(f"\nCPU time for each mutant: {share} of {peer}'s (geometric mean)")
+        print(f"\nCPU time for each mutant: {share} of that of {peer} (geometric mean)")
 
 
 if __name__ == "__main__":
