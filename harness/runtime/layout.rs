@@ -19,6 +19,9 @@ pub(crate) struct Header {
     pub(crate) slots: AtomicU32,
     /// Which evaluation, from 1, of a switched-on condition is inverted.
     pub(crate) instance: AtomicU32,
+    /// If no counts are wanted and at most one switch is on: one more than its slot, or the maximum
+    /// if none is. Otherwise zero.
+    pub(crate) sole: AtomicU32,
 }
 
 #[repr(C)]

@@ -13,6 +13,7 @@ static DETACHED: Header = Header {
     budget: AtomicU64::new(u64::MAX),
     slots: AtomicU32::new(0),
     instance: AtomicU32::new(0),
+    sole: AtomicU32::new(0),
 };
 
 pub(crate) static MAP: AtomicPtr<Header> =
@@ -40,6 +41,12 @@ pub(crate) fn visit(n: u32) -> bool {
     slot.last
         .store(header().steps.load(Relaxed) as u32, Relaxed);
     slot.on.load(Relaxed) != 0
+}
+
+/// See [`Header::sole`].
+#[inline(always)]
+pub(crate) fn sole() -> u32 {
+    header().sole.load(Relaxed)
 }
 
 /// Counts an evaluation of the condition at slot `n`, and says whether this one is to be inverted.

@@ -52,6 +52,12 @@ probe! {
     /// Records that the mutants at one place were reached: those whose slots are `n` plus the number
     /// of a bit in `mask`. Gives one more than the slot that is switched on, or zero.
     fn pick(n: u32, mask: u32) -> u32 {
+        // Nearly every run is of one mutant, and need not visit the others.
+        let sole = map::sole();
+        if sole != 0 {
+            let bit = mask.checked_shr((sole - 1).wrapping_sub(n)).unwrap_or(0) & 1;
+            return sole * bit;
+        }
         let (mut rest, mut picked) = (mask, 0);
         while rest != 0 {
             let slot = n + rest.trailing_zeros();

@@ -101,6 +101,12 @@ impl Station {
             .budget
             .store(trial.steps.unwrap_or(u64::MAX), Relaxed);
         header.instance.store(trial.instance, Relaxed);
+        let sole = match (trial.record, trial.switches) {
+            (false, []) => u32::MAX,
+            (false, [slot]) => slot + 1,
+            _ => 0,
+        };
+        header.sole.store(sole, Relaxed);
         if trial.record {
             slots.iter().for_each(|slot| slot.count.store(0, Relaxed));
         }

@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 use tempfile::TempDir;
 
 /// Sizes and offsets in the runtime's shared map.
-const HEADER: usize = 24;
+const HEADER: usize = 32;
+const SOLE_IN_HEADER: usize = 24;
 const SLOT: usize = 12;
 const SWITCH_IN_SLOT: usize = 8;
 
@@ -178,14 +179,15 @@ impl Program {
             &0u64.to_ne_bytes()[..],
             &u64::MAX.to_ne_bytes(),
             &SLOTS.to_ne_bytes(),
-            &[0; 4],
+            &[0; 12],
         ]
         .concat();
         std::fs::write(&map, [header, vec![0; SLOTS as usize * SLOT]].concat()).unwrap();
         let line = |(module, slot): (usize, Option<u32>)| match slot {
             Some(slot) => format!(
-                "{module} {}\n",
-                HEADER + slot as usize * SLOT + SWITCH_IN_SLOT
+                "{module} {} 1 {SOLE_IN_HEADER} {}\n",
+                HEADER + slot as usize * SLOT + SWITCH_IN_SLOT,
+                slot + 1
             ),
             None => format!("{module}\n"),
         };

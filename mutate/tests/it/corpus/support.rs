@@ -48,7 +48,7 @@ pub fn block_on<F: std::future::Future>(future: F) -> F::Output {
     }
 }
 
-/// For each line `CASE [OFFSET]` of the input, runs that case with the byte at that offset of the
+/// For each line `CASE [OFFSET VALUE]...` of the input, runs that case with those words of the
 /// map set, and prints what it logged.
 pub fn serve(cases: &[fn()]) {
     use std::os::unix::fs::FileExt;
@@ -56,7 +56,8 @@ pub fn serve(cases: &[fn()]) {
     let map = std::fs::OpenOptions::new().write(true).open(std::env::var("MAP").unwrap()).unwrap();
     for line in std::io::stdin().lines() {
         let numbers: Vec<u64> = line.unwrap().split(' ').map(|word| word.parse().unwrap()).collect();
-        let switch = |on| numbers[1..].iter().for_each(|&at| map.write_all_at(&[on], at).unwrap());
+        let write = |at, value: u64| map.write_all_at(&(value as u32).to_ne_bytes(), at).unwrap();
+        let switch = |on| numbers[1..].chunks(2).for_each(|pair| write(pair[0], pair[1] * on));
         switch(1);
         let passed = std::panic::catch_unwind(cases[numbers[0] as usize]).is_ok();
         switch(0);
