@@ -47,23 +47,6 @@ impl Workshop {
             hasher.update(&std::fs::read(config).unwrap_or_default());
         }
         // The fingerprint leaves out what looks like a saved report, but such a file may be test data.
-        let is_ours = |path: &Path| {
-            let (extension, name) = (path.extension(), path.file_name());
-            let result = if name == Some("report.html".as_ref()) {
-                "run"
-            } else {
-                "mutants"
-            };
-            let is_page = ["report.html", "mutants.html"]
-                .iter()
-                .any(|it| path.ends_with(it));
-            extension == Some("mergelens".as_ref())
-                || (is_page
-                    && path
-                        .with_file_name(result)
-                        .with_extension("mergelens")
-                        .exists())
-        };
         for name in files.iter().filter(|name| is_report(name)) {
             let (path, extension) = (at(&project.base, name), path_of(name).extension());
             let extension = extension.unwrap_or_default().display();
@@ -122,4 +105,12 @@ pub fn content_hash(path: &Path) -> Option<String> {
         }
     }
     Some(hasher.finalize().to_hex().to_string())
+}
+
+/// Whether it is a stored result, or the page beside one.
+fn is_ours(path: &Path) -> bool {
+    let is_beside = |page, result| path.ends_with(page) && path.with_file_name(result).exists();
+    path.extension() == Some("mergelens".as_ref())
+        || is_beside("report.html", "run.mergelens")
+        || is_beside("mutants.html", "mutants.mergelens")
 }

@@ -1,19 +1,18 @@
 //! Survivors, grouped so that the one most worth a test comes first.
 
+use crate::operators::Operator;
 use mergelens_coverage_data::{MutantOutcome, MutantResult, MutationRun};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// The operator that replaces a whole body.
-const BODY: &str = "function-value";
 /// Operators that take away a whole piece of behaviour. They seldom leave an equivalent program, and a
 /// test that kills one tends to kill the finer mutants inside it.
-const COARSE: [&str; 5] = [
-    "match-arm",
-    "statement",
-    "condition",
-    "match-guard",
-    "struct-field",
+const COARSE: [Operator; 5] = [
+    Operator::MatchArm,
+    Operator::Statement,
+    Operator::Condition,
+    Operator::MatchGuard,
+    Operator::StructField,
 ];
 
 /// The survivors in one function. One new test often kills several of them.
@@ -45,12 +44,8 @@ pub fn gaps(run: &MutationRun) -> Vec<Gap<'_>> {
         let is_unchecked = is_unchecked(&mutants);
         mutants.retain(|mutant| mutant.outcome.survived());
         mutants.sort_by_key(|mutant| {
-            let operator = &*mutant.edit.operator;
-            (
-                !is_missed(mutant),
-                operator != BODY,
-                !COARSE.contains(&operator),
-            )
+            let is_coarse = COARSE.iter().any(|it| it.name() == mutant.edit.operator);
+            (!is_missed(mutant), !is_body(mutant), !is_coarse)
         });
         gaps.extend((!mutants.is_empty()).then_some(Gap {
             file,
@@ -67,15 +62,16 @@ pub fn gaps(run: &MutationRun) -> Vec<Gap<'_>> {
     gaps
 }
 
+fn is_body(mutant: &MutantResult) -> bool {
+    mutant.edit.operator == Operator::FunctionValue.name()
+}
+
 fn is_missed(mutant: &MutantResult) -> bool {
     mutant.outcome == MutantOutcome::Missed
 }
 
 fn is_unchecked(mutants: &[&MutantResult]) -> bool {
-    let bodies: Vec<_> = mutants
-        .iter()
-        .filter(|it| it.edit.operator == BODY)
-        .collect();
+    let bodies: Vec<_> = mutants.iter().filter(|it| is_body(it)).collect();
     if bodies.is_empty() {
         mutants.iter().all(|it| it.outcome.survived())
             && mutants.iter().filter(|it| is_missed(it)).count() > 1

@@ -12,6 +12,7 @@ mod values;
 mod walk;
 mod wording;
 
+pub(crate) use set::Operator;
 pub use set::{InvalidErrorValue, Operators, UnknownOperator};
 
 use mergelens_instrument::{Mutation, Source};

@@ -19,7 +19,7 @@ const TIERS: [(&str, Tier); 3] = [
 macro_rules! operators {
     ($($tier:ident: $($variant:ident $name:literal),*;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(super) enum Operator {
+        pub(crate) enum Operator {
             $($($variant,)*)*
         }
 
@@ -40,7 +40,7 @@ operators! {
 }
 
 impl Operator {
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         TABLE[self as usize].0
     }
 
