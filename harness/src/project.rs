@@ -46,6 +46,8 @@ pub struct Package {
     pub metadata: serde_json::Value,
     /// Whether its code also runs inside the compiler or a build script, where no switch reaches.
     pub runs_at_build_time: bool,
+    /// Whether it is not chosen, and other members use it for their tests alone.
+    pub is_test_helper: bool,
     pub(crate) manifest: Utf8PathBuf,
     pub(crate) targets: Vec<Target>,
     /// Names it to cargo, even beside a dependency on another version of it.
@@ -270,6 +272,7 @@ fn packages(metadata: &Metadata, selection: &Selection) -> Result<Vec<Package>, 
         selected: is_selected(member),
         metadata: member.metadata.clone(),
         runs_at_build_time: at_build_time.contains(&member.name.as_str()),
+        is_test_helper: !is_selected(member) && is_only_for_tests(members, member),
         manifest: member.manifest_path.clone(),
         targets: member.targets.clone(),
         spec: format!("{}@{}", member.name, member.version),
@@ -310,6 +313,15 @@ fn can_share_builds(metadata: &Metadata, by_path: &BTreeSet<Utf8PathBuf>) -> boo
     !cfg!(windows)
         && !targets.any(|target| target.is_cdylib() || target.is_dylib())
         && !by_path.iter().any(is_non_member)
+}
+
+fn is_only_for_tests(
+    members: &[cargo_metadata::Package],
+    member: &cargo_metadata::Package,
+) -> bool {
+    let all = members.iter().flat_map(|it| &it.dependencies);
+    let mut uses = all.filter(|it| member.name == it.name).peekable();
+    uses.peek().is_some() && uses.all(|it| it.kind == cargo_metadata::DependencyKind::Development)
 }
 
 /// The members that a build of the selected ones runs as proc macros or uses as build dependencies,

@@ -309,7 +309,7 @@ fn a_loop_that_repeats_its_state_is_cut_short_unless_it_waits() {
     let project = Folder::project(
         "use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
         use std::time::Duration;
-        pub fn count(to: u32) -> u32 { let mut n = 0; while n < to { n += 1; } n }
+        pub fn count(to: u32) -> u32 { let mut n = 0; while n < to { n += 1; for _ in 0..100 {} } n }
         pub fn wait(done: &AtomicBool) {
             while !done.load(SeqCst) { std::thread::sleep(Duration::from_millis(5)); }
         }

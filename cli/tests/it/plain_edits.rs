@@ -254,3 +254,26 @@ fn a_failing_test_spares_a_hung_one_its_second_run() {
     let report = project.mutate(&["--operators=basic", "--format=json"]);
     assert_eq!(outcome(&report.exits(0).json(), ">> with <<"), "caught");
 }
+
+#[test]
+fn a_build_of_its_own_counts_steps_and_outlasts_an_edit_elsewhere() {
+    let library = "pub enum Step { One = 1 << 0, Two = 4 >> 1 }
+        pub fn count() -> u8 { let mut n = 0u8; while n != 2 { n = n.wrapping_add(Step::Two as u8) } n }
+        pub fn other() -> u8 { 7 }
+        #[test] fn counts() { assert_eq!(count(), 2) }
+        #[test] fn others() { assert!(other() > 0) }";
+    let project = Folder::project(library);
+    let run = |library: &str, expected: &str, is_built: bool| {
+        project.write("src/lib.rs", library);
+        let ran = project.mutate(&["--re=>> with <<", "--format=json", "-v"]);
+        assert_eq!(outcome(&ran.json(), ">> with <<"), expected);
+        assert_eq!(ran.stderr.contains("building for"), is_built, "{library}");
+        ran.json()["mutants"][0]["id"].as_str().unwrap().to_owned()
+    };
+    let id = run(library, "timeout", true);
+    project.mutate(&["show", &id]).prints("steps");
+    run(&library.replace("{ 7 }", "{ 8 }"), "timeout", false);
+    let with_user = library.replace("{ 7 }", "{ let _: [u8; 2] = [0; Step::Two as usize]; 7 }");
+    run(&with_user, "unviable", true);
+    run(&library.replace("n != 2", "n < 2"), "caught", true);
+}

@@ -215,3 +215,27 @@ fn a_weakened_or_deleted_test_brings_in_what_it_reached() {
     assert_eq!(functions(2), "BASE base");
     assert_eq!(std::fs::read(project.path(".git/index")).unwrap(), index);
 }
+
+#[test]
+fn a_weakened_helper_in_another_package_brings_in_what_its_tests_reached() {
+    let project = Folder::project(
+        "pub fn double(n: u32) -> u32 { n * 2 }
+        #[test] fn doubles() { checks::same(double(3), 6) }",
+    );
+    let manifest = project.read("Cargo.toml").replace("[workspace]", "");
+    let rest = "[dev-dependencies]\nchecks = { path = 'checks' }\n[workspace]";
+    let helper = "pub fn same(a: u32, b: u32) { assert_eq!(a, b) }";
+    project
+        .write("Cargo.toml", format!("{manifest}\n{rest}"))
+        .write(
+            "checks/Cargo.toml",
+            "[package]\nname = 'checks'\nedition = '2021'",
+        )
+        .write("checks/src/lib.rs", helper)
+        .write(".gitignore", "target");
+    for command in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
+        project.git(command).exits(0);
+    }
+    project.write("checks/src/lib.rs", helper.replace("assert_eq!(a, b)", ""));
+    (project.mutate(&[BASIC, "--since=HEAD"]).exits(2)).prints("in double");
+}

@@ -4,13 +4,13 @@ use super::findings::Findings;
 use super::route::{PlannedMutant, Route};
 use super::runs::Program;
 use super::trials::{Candidates, Trials};
-use crate::code::edit_of;
 use crate::error::Error;
 use crate::event::Event;
 use crate::sources::TestBuild;
 use camino::{Utf8Path, Utf8PathBuf};
 use mergelens_coverage_data::{MutantOutcome, TestId};
 use mergelens_harness::Error as HarnessError;
+use mergelens_instrument::Mutation;
 use mergelens_mutate::is_quick;
 use std::collections::btree_map::{BTreeMap, Entry};
 
@@ -18,7 +18,10 @@ use std::collections::btree_map::{BTreeMap, Entry};
 const STEPS_PER_MUTANT: u64 = 200_000;
 
 enum Built<'c> {
-    Tests(Box<dyn TestBuild + 'c>),
+    Tests {
+        build: Box<dyn TestBuild + 'c>,
+        has_probes: bool,
+    },
     /// There is no build, and this is the mutant's outcome.
     Nothing(MutantOutcome),
 }
@@ -47,10 +50,15 @@ pub(super) fn try_each(trials: &Trials) -> Result<(), Error> {
             trials.put_users_first(planned, &mut candidates.tests);
         }
         let mut findings = trials.earlier_findings(planned);
-        // What kept a build from being made may have been put right.
-        if !findings.is_of_own_build || findings.unbuilt == Some(MutantOutcome::NotRun) {
+        let users = trials.users(planned);
+        // What kept a build from being made may have been put right, and a new user may not compile.
+        if !findings.is_of_own_build
+            || findings.unbuilt == Some(MutantOutcome::NotRun)
+            || !users.is_subset(&findings.entered)
+        {
             findings.forget();
         }
+        findings.entered.extend(users);
         try_one(
             trials,
             planned,
@@ -108,11 +116,13 @@ fn try_one(
     for tests in pending.chunk_by(|a, b| stage_of(a) == stage_of(b)) {
         let is_optimized = stage_of(&tests[0]) == Stage::Optimized;
         match build(trials, planned, tests, is_optimized, controls)? {
-            Built::Tests(build) => {
+            Built::Tests { build, has_probes } => {
+                findings.lacks_entries |= !has_probes;
                 let program = Program {
                     build: &*build,
                     switch: None,
                     is_optimized,
+                    is_edited: has_probes,
                 };
                 trials
                     .runs
@@ -155,32 +165,38 @@ fn stage(trials: &Trials, test: TestId, first: TestId, optimize: bool) -> Stage 
     }
 }
 
-fn build<'c>(
-    trials: &Trials<'_, 'c>,
+fn build<'a>(
+    trials: &Trials<'a, '_>,
     planned: PlannedMutant,
     tests: &[TestId],
     optimize: bool,
     controls: &mut Controls,
-) -> Result<Built<'c>, Error> {
+) -> Result<Built<'a>, Error> {
     let context = trials.context;
     let source = &planned.file.source;
-    let text = edit_of(planned.mutant).apply(&source.text);
-    let text = text.expect("a mutant fits the text that it was found in");
     let indices: Vec<_> = tests.iter().map(|&test| trials.runs.index(test)).collect();
-    let build_with = |text| {
-        let mut code = context.sandbox.plain(Some((&source.path, text)), optimize);
-        (context.tests).build(&mut code, Some(&indices), context.limits, &|_| {})
+    let build_with = |mutation: Option<&Mutation>| {
+        let probed = (!trials.options.rebuild)
+            .then(|| trials.runs.code().edited(&source.path, mutation, optimize))
+            .flatten();
+        let has_probes = probed.is_some();
+        let mut code = probed.unwrap_or_else(|| {
+            let text = mutation.map_or_else(|| source.text.clone(), |it| it.apply(&source.text));
+            context.sandbox.plain(Some((&source.path, text)), optimize)
+        });
+        let build = (context.tests).build(&mut code, Some(&indices), context.limits, &|_| {})?;
+        Ok(Built::Tests { build, has_probes })
     };
     let not_run = |error| {
         let mutant = planned.mutant.name.clone();
         context.reporter.send(Event::MutantNotRun { mutant, error });
         Ok(Built::Nothing(MutantOutcome::NotRun))
     };
-    match build_with(text) {
-        Ok(build) => Ok(Built::Tests(build)),
+    match build_with(Some(&planned.mutant.mutation)) {
+        Ok(built) => Ok(built),
         // The mutant is to blame only if the original builds within the same bounds.
         Err(Error::Harness(error)) if may_be_of_bounds(&error) => {
-            let control = || build_with(source.text.clone()).map(drop);
+            let control = || build_with(None).map(drop);
             match controls.failure(&source.path, tests, control)? {
                 Some(error) => not_run(Error::Harness(error)),
                 None => Ok(Built::Nothing(MutantOutcome::Unviable)),

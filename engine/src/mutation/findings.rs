@@ -11,10 +11,12 @@ pub(super) struct Findings {
     pub(super) results: BTreeMap<TestId, TrialOutcome>,
     /// What the first killer said.
     pub(super) failure: Option<(TestId, String)>,
-    /// The functions that those runs entered, beyond what their tests do on the original.
+    /// The functions that those runs entered, beyond what their tests do on the original. For a
+    /// build of its own, also the items that use what it changes.
     pub(super) entered: BTreeSet<ItemId>,
-    /// Whether they are of a build of its own, which has no probes to tell what was entered.
     pub(super) is_of_own_build: bool,
+    /// Whether that had no probes to tell what was entered.
+    pub(super) lacks_entries: bool,
     /// The outcome, if that build gave no tests to run.
     pub(super) unbuilt: Option<MutantOutcome>,
     /// A test that killed it before some edit.
@@ -77,7 +79,7 @@ impl Findings {
         // Of several hangs, only the first was made sure of.
         if self.hangs() > 1
             || self.entered.iter().any(|&item| impact.affects(item))
-            || (self.is_of_own_build && impact.reaches_product())
+            || (self.lacks_entries && impact.reaches_product())
             || (self.unbuilt.is_some() && !impact.only_adds_tests())
         {
             return self.forget();

@@ -69,6 +69,7 @@ pub(super) fn outline_of(project: &Project, file: &SourceFile, source: &Source) 
         (true, true) => FileRole::TestRoot,
         (true, false) => FileRole::TestModule,
         _ if project.packages[file.package].runs_at_build_time => FileRole::BuildTime,
+        _ if project.packages[file.package].is_test_helper => FileRole::TestModule,
         _ if super::filter::is_mutated(project, file) => FileRole::Product,
         _ => FileRole::Unprobed,
     };

@@ -3,7 +3,7 @@
 use super::findings::Findings;
 use super::planner::Entries;
 use super::slots::{SlotBaseline, Slots};
-use crate::code::SlotId;
+use crate::code::{Code, SlotId};
 use crate::context::Context;
 use crate::error::Error;
 use crate::sources::{Job, TestBuild, TestIndex, TestRun};
@@ -27,6 +27,8 @@ pub(super) struct Program<'a> {
     pub(super) build: &'a dyn TestBuild,
     pub(super) switch: Option<SlotId>,
     pub(super) is_optimized: bool,
+    /// Whether it holds a plain edit beside probes.
+    pub(super) is_edited: bool,
 }
 
 pub(super) struct Runs<'a> {
@@ -93,7 +95,13 @@ impl<'a> Runs<'a> {
             build: &*self.baseline.build,
             switch: None,
             is_optimized: self.baseline.code.is_optimized(),
+            is_edited: false,
         }
+    }
+
+    /// The sources of the build that holds the switches.
+    pub(super) fn code(&self) -> &'a Code<'a> {
+        &self.baseline.code
     }
 
     /// Runs `tests` in order and adds their results to `findings`, up to the first kill or for a matrix
@@ -119,7 +127,7 @@ impl<'a> Runs<'a> {
                 let mut effort = run.effort;
                 let budget = self.job(mutant, test).budget.steps.unwrap_or_default();
                 let may_run_again = budget < effort.steps || self.context.timeout.is_none();
-                // A build of one mutant counts no steps, and the clock would make the order vary.
+                // A plain build counts no steps, and the clock would make the order vary.
                 if run.hung() {
                     effort.steps = effort.steps.max(budget);
                 } else if mutant.switch.is_none() {
@@ -239,9 +247,9 @@ impl<'a> Runs<'a> {
             switches: switch.as_slice(),
             ..self.context.trial()
         };
-        let mut runner = match switch {
-            Some(_) => program.build.runner_with_entries(trial),
-            None => program.build.runner(trial),
+        let mut runner = match switch.is_some() || program.is_edited {
+            true => program.build.runner_with_entries(trial),
+            false => program.build.runner(trial),
         };
         runner.run(jobs, &mut |run| {
             self.count.fetch_add(1, Relaxed);

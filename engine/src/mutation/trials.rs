@@ -17,9 +17,9 @@ use crate::sources::TestIndex;
 use crate::threads::locked;
 use mergelens_coverage_data::{MutantOutcome, TestId};
 use mergelens_harness::process::interrupted;
-use mergelens_mutate::{Effort, Impact, Judgment, Outline, Reach, is_quick};
+use mergelens_mutate::{Effort, Impact, ItemId, Judgment, Outline, Reach, is_quick};
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
@@ -221,6 +221,12 @@ impl<'a, 'c> Trials<'a, 'c> {
             let impact = self.outline.impact_of(home);
             tests.sort_by_cached_key(|&test| !self.may_see(test, &impact));
         }
+    }
+
+    /// The product's items that may not compile, or mean something else, with a mutant's plain edit.
+    pub(super) fn users(&self, planned: PlannedMutant) -> BTreeSet<ItemId> {
+        let home = planned.home(self.outline);
+        home.map_or_else(BTreeSet::new, |home| self.outline.users_of(home))
     }
 
     /// Each test that switched mutants still wait for, with how many do.

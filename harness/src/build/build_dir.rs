@@ -18,7 +18,7 @@ pub(super) struct BuildDir<'w> {
 }
 
 impl<'w> BuildDir<'w> {
-    fn new<T: Send>(rewritten: &Rewritten<'w, T>) -> BuildDir<'w> {
+    pub(super) fn new<T: Send>(rewritten: &Rewritten<'w, T>) -> BuildDir<'w> {
         let Rewritten {
             sandbox,
             flavor,
@@ -67,7 +67,7 @@ impl<'w> BuildDir<'w> {
             prefix: sandbox.prefix.clone(),
             path_variables: sandbox.path_variables(),
             rustdoc: sandbox.toolchain.rustdoc.clone(),
-            edited: rewritten.edit.as_ref().map(|(path, _)| path.clone()),
+            edited: rewritten.given().map(|(path, _)| path.clone()).collect(),
             original: flavor == Flavor::Plain,
             temporary: sandbox.target.join("tmp"),
             plain: rewritten.planner.is_none(),
@@ -88,6 +88,15 @@ impl<'w> BuildDir<'w> {
 }
 
 impl<'w, T: Send> Rewritten<'w, T> {
+    /// The texts that come from no plan of this build.
+    fn given(&self) -> impl Iterator<Item = &(Utf8PathBuf, String)> {
+        let project = &self.sandbox.project;
+        let is_inside = |path: &Utf8PathBuf| {
+            paths::normalize(&project.root.join(path)).starts_with(&project.base)
+        };
+        (self.edit.iter()).chain(self.probed.0.iter().filter(move |it| is_inside(&it.0)))
+    }
+
     /// Writes the wrapper's settings, the plans and the overlay.
     pub(super) fn prepare(&self) -> Result<BuildDir<'w>, Error> {
         let build_dir = BuildDir::new(self);
@@ -146,8 +155,7 @@ impl<'w, T: Send> Rewritten<'w, T> {
             texts.insert(config.overlaid(&source.path).into(), Some(text));
         }
         texts.extend(
-            self.edit
-                .iter()
+            self.given()
                 .map(|(path, text)| (config.overlaid(path).into(), Some(text.clone()))),
         );
         let edit = (self.edit.as_ref()).map(|(path, text)| EditId::new(path, text));

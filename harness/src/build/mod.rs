@@ -12,12 +12,12 @@ mod slots;
 mod tests;
 
 use crate::sources::Walk;
-use crate::wrapper::Unit;
+use crate::wrapper::{Unit, nested};
 use crate::{Sandbox, SourceFile};
 pub use adapter::{Call, CallKind};
 use build_dir::BuildDir;
 use camino::{Utf8Path, Utf8PathBuf};
-use mergelens_instrument::{ParseError, Plan, Source};
+use mergelens_instrument::{Mutation, ParseError, Plan, Source};
 use std::collections::BTreeSet;
 pub use tests::Wanted;
 
@@ -48,6 +48,8 @@ pub struct Rewritten<'w, T> {
     /// None for a plain build.
     planner: Option<Planner<'w, T>>,
     edit: Option<(Utf8PathBuf, String)>,
+    /// Beside an edit: the other files' texts with their probes, and how many slots those need.
+    probed: (Vec<(Utf8PathBuf, String)>, u32),
     walk: Walk<'w>,
     files: Vec<RewrittenFile<T>>,
     unparsed: Vec<(SourceFile, ParseError)>,
@@ -127,11 +129,36 @@ impl<'w, T: Send> Rewritten<'w, T> {
             optimize,
             planner: None,
             edit: None,
+            probed: Default::default(),
             walk,
             files: Vec::new(),
             unparsed: Vec::new(),
             units: Vec::new(),
         }
+    }
+
+    /// [`Sandbox::plain`] with a `mutation` of one file, or none. This build's probes stay in, under their
+    /// numbers, so it must have been made. None if a test has started cargo, whose errors would quote them.
+    pub fn edited(
+        &self,
+        path: &Utf8Path,
+        mutation: Option<&Mutation>,
+        optimize: bool,
+    ) -> Option<Rewritten<'w, T>> {
+        if nested::mark(&BuildDir::new(self).folder).exists() {
+            return None;
+        }
+        let texts = self.files.iter().map(|file| {
+            let mutation = mutation.filter(|_| file.source.path == path);
+            let text = file.plan.render_edited(file.first_slot, mutation);
+            (file.source.path.clone(), text)
+        });
+        let (mut edited, others): (Vec<_>, _) = texts.partition(|it| it.0 == path);
+        Some(Rewritten {
+            edit: Some(edited.pop()?),
+            probed: (others, self.slots()),
+            ..Rewritten::new(self.sandbox, Flavor::Edited, optimize)
+        })
     }
 
     /// Whether the workspace's own crates are optimized whatever the profile.

@@ -32,7 +32,7 @@ impl<T: Send> Rewritten<'_, T> {
 
     pub(super) fn slots(&self) -> u32 {
         let ends = (self.files.iter()).map(|file| file.first_slot + file.plan.slots());
-        ends.max().unwrap_or(0)
+        ends.max().unwrap_or(self.probed.1)
     }
 }
 

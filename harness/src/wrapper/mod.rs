@@ -74,10 +74,10 @@ pub(crate) struct Config {
     pub(crate) rustdoc: Utf8PathBuf,
     /// For `CARGO_TARGET_TMPDIR`, which cargo would put in the user's build directory.
     pub(crate) temporary: Utf8PathBuf,
-    /// Whether the overlay holds no probes or switches, so that errors are not ours to fix.
+    /// Whether the overlay holds no switches and no untried probes, so that errors are not ours to fix.
     pub(crate) plain: bool,
-    /// The file that holds a plain edit.
-    pub(crate) edited: Option<Utf8PathBuf>,
+    /// The files that hold a plain edit, or probes beside it.
+    pub(crate) edited: Vec<Utf8PathBuf>,
     /// Whether it holds no plain edit either.
     pub(crate) original: bool,
     pub(crate) optimize: bool,

@@ -58,6 +58,11 @@ pub(crate) fn run_variable(map_variable: &str) -> String {
     format!("{map_variable}_RUN")
 }
 
+/// The file that exists once a test of the build in `folder` has compiled a member.
+pub(crate) fn mark(folder: &Utf8Path) -> Utf8PathBuf {
+    folder.join("nested")
+}
+
 pub(crate) fn main(folder: &Utf8Path, mut arguments: Vec<OsString>) -> Result<ExitCode, Error> {
     let config: Config = paths::load(Config::path(folder))?;
     let ours = folder.join(super::NAME);
@@ -79,6 +84,9 @@ pub(crate) fn main(folder: &Utf8Path, mut arguments: Vec<OsString>) -> Result<Ex
     }
 
     let is_member = invocation.is_member() && !invocation.is_build_script();
+    if is_member {
+        paths::update(mark(folder), "")?;
+    }
     let notes = invocation.dependencies().map(note_of);
     let used: Option<Holds> = notes.flat_map(paths::load).max();
     let Some(holds) = used.max(is_member.then_some(Holds::Code)) else {

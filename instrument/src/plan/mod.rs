@@ -137,6 +137,12 @@ impl Plan {
         render::render(self, first_slot).text
     }
 
+    /// The text with no switches, and with the plain `edit` made if there is one. Of the probes it keeps
+    /// those that count steps and entries.
+    pub fn render_edited(&self, first_slot: u32, edit: Option<&Mutation>) -> String {
+        render::render_edited(self, first_slot, edit)
+    }
+
     /// Takes out the edits that are to blame for one failed run of rustc on the last render. Returns
     /// false if nothing in this file could be blamed.
     ///

@@ -1,19 +1,19 @@
 //! The text of each form of probe.
 
 use super::render::{Owner, Splices};
-use crate::probes::{Joint, ProbeForm, TraceForm};
+use crate::probes::{Joint, Probe, ProbeForm, TraceForm};
 
 /// Probes wrap switches, whose layers start here.
 pub(super) const LAYERS: u8 = 5;
 
-pub(super) fn splice(splices: &mut Splices) {
+pub(super) fn splice(splices: &mut Splices, is_wanted: impl Fn(&Probe) -> bool) {
     let plan = splices.plan;
     for (index, probe) in plan
         .probes
         .list
         .iter()
         .enumerate()
-        .filter(|(_, probe)| probe.withdrawn.is_none())
+        .filter(|(_, probe)| probe.withdrawn.is_none() && is_wanted(probe))
     {
         let rt = if probe.exported {
             "$crate::__rt"

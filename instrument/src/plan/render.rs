@@ -1,6 +1,8 @@
 //! Splices a plan's edits into its text, and remembers whose text is where.
 
 use super::{Plan, probe_text, switch_text};
+use crate::Mutation;
+use crate::probes::ProbeForm;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -105,8 +107,32 @@ pub(super) fn render(plan: &Plan, first_slot: u32) -> Rendered {
         first_slot,
         list: Vec::new(),
     };
-    probe_text::splice(&mut splices);
+    probe_text::splice(&mut splices, |_| true);
     switch_text::splice(&mut splices);
+    assemble(splices)
+}
+
+pub(super) fn render_edited(plan: &Plan, first_slot: u32, edit: Option<&Mutation>) -> String {
+    let mut splices = Splices {
+        plan,
+        first_slot,
+        list: Vec::new(),
+    };
+    let is_replaced = |at: usize| edit.is_some_and(|it| it.range.start < at && at < it.range.end);
+    probe_text::splice(&mut splices, |probe| {
+        !matches!(probe.form, ProbeForm::Order { .. })
+            && !is_replaced(probe.range.start)
+            && !is_replaced(probe.range.end)
+    });
+    if let Some(edit) = edit {
+        let text = vec![(edit.replacement.clone(), Owner::Site(Vec::new()))];
+        splices.replace_word(edit.range.clone(), text);
+    }
+    assemble(splices).text
+}
+
+fn assemble(splices: Splices) -> Rendered {
+    let plan = splices.plan;
     // Two wraps of one range and layer must close in the opposite order to that in which they open.
     let mut list: Vec<_> = splices.list.into_iter().zip(0i64..).collect();
     let turn = |order: &Order, index: i64| {

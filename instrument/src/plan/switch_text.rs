@@ -96,10 +96,10 @@ impl SiteText<'_> {
             SwitchForm::Guard => {
                 return splices.replace(range, LAYERS, own(&format!(" if {pick}==0")));
             }
-            SwitchForm::Items { function } => {
+            SwitchForm::Items { function, variant } => {
                 let returns = arms(
-                    &format!("return {rt}::Items::Few(Some(||"),
-                    ".next()))",
+                    &format!("return {variant}({rt}::Items::Few(Some(||"),
+                    ".next())))",
                     "_=>{}};",
                 );
                 splices.replace(
@@ -303,8 +303,9 @@ impl SiteText<'_> {
                 .collect::<Vec<&str>>()
                 .join(&format!("{}::step();", self.rt))
         };
-        one_line(&match self.encoding.form {
-            SwitchForm::Return { .. } | SwitchForm::Items { .. } => edit.replacement.clone(),
+        one_line(&match &self.encoding.form {
+            SwitchForm::Return { .. } => edit.replacement.clone(),
+            SwitchForm::Items { variant, .. } => edit.replacement[variant.len()..].to_owned(),
             SwitchForm::Bound { .. } => format!("__l{}__r", edit.replacement),
             _ => {
                 stepping(self.encoding.start, edit.range.start)

@@ -1,7 +1,7 @@
 //! Fills the table of a file's expressions.
 
 use super::constants::Constant;
-use super::shapes::{diverges, is_plain_iterator, kind, may_need_drop};
+use super::shapes::{diverges, kind, may_need_drop, returned_iterator};
 use super::tree::{Body, COMPARISON, Definition, ExprKind, Node, Returns, Role, Tree};
 use crate::probes::{block_start, macro_bodies};
 use crate::source::Source;
@@ -99,12 +99,8 @@ impl Builder<'_> {
             (ReturnType::Type(_, ty), _) if !mentions(ty.to_token_stream(), "impl") => {
                 Returns::Named(Some(one_line(&self.text[bytes(ty)])))
             }
-            (ReturnType::Type(_, ty), Some(Stmt::Expr(tail, None)))
-                if is_plain_iterator(ty)
-                    && syntax::attributes(tail).is_empty()
-                    && !mentions(body.to_token_stream(), "return") =>
-            {
-                Returns::Iterator(range(tail))
+            (ReturnType::Type(_, ty), Some(Stmt::Expr(tail, None))) => {
+                returned_iterator(ty, body, tail).unwrap_or(Returns::Opaque)
             }
             _ => Returns::Opaque,
         };

@@ -91,8 +91,8 @@ pub(crate) enum SwitchForm {
     /// named, one wrong value does not hide the errors of the others.
     Return { ty: Option<String> },
     /// `Items::Original(SITE)` as the tail of a function that returns `impl Iterator`, and a return
-    /// of `Items::Few` at the function's start.
-    Items { function: usize },
+    /// of `Items::Few` at the function's start, inside the `variant` that the tail has.
+    Items { function: usize, variant: String },
     /// `if !on` after an arm's pattern.
     Guard,
     /// `match pick { 0 => { SITE }, 1 => { COPY } }`

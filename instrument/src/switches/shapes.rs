@@ -1,9 +1,9 @@
 //! What the look of an expression or a type tells about it, where types are unknown.
 
-use super::tree::{ExprKind, precedence};
+use super::tree::{ExprKind, Returns, precedence};
 use crate::syntax::{self, bytes, last_name, mentions};
 use quote::ToTokens;
-use syn::{Expr, Stmt, Type, UnOp};
+use syn::{Block, Expr, GenericArgument, PathArguments, Stmt, Type, UnOp};
 
 /// Methods whose result's type holds that of their receiver, and of any closure.
 const ADAPTERS: [&str; 30] = [
@@ -115,8 +115,31 @@ pub(super) fn may_need_drop(expr: &Expr) -> bool {
     }
 }
 
+/// Where a function whose result is of this type makes its iterator, if only its `tail` does.
+pub(super) fn returned_iterator(ty: &Type, body: &Block, tail: &Expr) -> Option<Returns> {
+    let tokens = body.to_token_stream().to_string();
+    let returns = || tokens.split("return ").skip(1);
+    if !syntax::attributes(tail).is_empty() {
+        return None;
+    } else if is_plain_iterator(ty) {
+        return (returns().count() == 0).then(|| Returns::Iterator(syntax::range(tail), None));
+    }
+    let (Type::Path(outer), Expr::Call(call)) = (ty, tail) else {
+        return None;
+    };
+    let PathArguments::AngleBracketed(inside) = &outer.path.segments.last()?.arguments else {
+        return None;
+    };
+    let called = call.func.to_token_stream().to_string();
+    let variant = ["Ok", "Some"].into_iter().find(|it| *it == called)?;
+    let value = syntax::range(call.args.first()?);
+    (matches!(inside.args.first()?, GenericArgument::Type(it) if is_plain_iterator(it))
+        && returns().all(|rest| rest.starts_with("Err (") || rest.starts_with("None")))
+    .then_some(Returns::Iterator(value, Some(variant)))
+}
+
 /// `impl Iterator`, with no other bounds than the runtime's `Items` passes on.
-pub(super) fn is_plain_iterator(ty: &Type) -> bool {
+fn is_plain_iterator(ty: &Type) -> bool {
     const PASSED_ON: [&str; 4] = [
         "Iterator",
         "DoubleEndedIterator",

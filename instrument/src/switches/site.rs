@@ -30,6 +30,10 @@ fn encode_in_place(source: &Source, mutation: &Mutation) -> Encodings {
         // No method can be called on a value whose type is still unknown. The compiler would say so,
         // but only once for each function and round.
         result.unviable = mutation.replacement.contains("Default::default().");
+        // Nothing then tells which type the `impl Trait` is.
+        let returns = tree.bodies.get(&mutation.range.start).map(|it| &it.returns);
+        result.unviable |= ["None", "vec![]"].contains(&mutation.replacement.as_str())
+            && matches!(returns, Some(Returns::Iterator(..) | Returns::Opaque));
         if !result.unviable {
             result.encodings = body(tree, mutation);
         }
@@ -101,17 +105,24 @@ fn body(tree: &Tree, mutation: &Mutation) -> Vec<Encoding> {
     match &body.returns {
         Returns::Named(None) => vec![returning(None)],
         Returns::Named(ty) => vec![returning(ty.clone()), returning(None)],
-        Returns::Iterator(tail) if mutation.replacement.starts_with("::std::iter::") => {
-            vec![Encoding {
-                start: tail.start,
-                end: tail.end,
+        Returns::Iterator(site, variant) => {
+            let variant = variant.unwrap_or_default();
+            let value = mutation
+                .replacement
+                .strip_prefix(variant)
+                .unwrap_or_default();
+            let is_iterator = value.trim_start_matches('(').starts_with("::std::iter::");
+            Vec::from_iter(is_iterator.then(|| Encoding {
+                start: site.start,
+                end: site.end,
                 form: SwitchForm::Items {
                     function: body.start,
+                    variant: variant.to_owned(),
                 },
                 typed: true,
-            }]
+            }))
         }
-        _ => Vec::new(),
+        Returns::Opaque => Vec::new(),
     }
 }
 

@@ -88,8 +88,8 @@ pub(super) struct Body {
 pub(super) enum Returns {
     /// A type that can be written out, or nothing.
     Named(Option<String>),
-    /// A plain `impl Iterator`, as this tail and nowhere else.
-    Iterator(Range<usize>),
+    /// A plain `impl Iterator`, as this part of the tail and nowhere else; perhaps in an `Ok` or a `Some`.
+    Iterator(Range<usize>, Option<&'static str>),
     Opaque,
 }
 

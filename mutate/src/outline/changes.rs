@@ -1,7 +1,7 @@
 //! Follows an edit from the items that it touched to those that mention them.
 
 use super::{Item, ItemId, Kind, Outline, Side, StoredOutline, Summary, compile_time, words};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// What an edit may have affected.
 #[derive(Debug, Default)]
@@ -106,6 +106,13 @@ impl Outline {
         )
     }
 
+    /// The product's items among those that an edit inside one item may affect.
+    pub fn users_of(&self, item: ItemId) -> BTreeSet<ItemId> {
+        let impact = self.impact_of(item);
+        let product = self.summaries().filter(|it| it.side == Side::Product);
+        (product.map(|it| it.id).filter(|&it| impact.affects(it))).collect()
+    }
+
     /// Each of the `changed` items comes with whether its scopes count.
     fn spread<'a>(&'a self, changed: impl Iterator<Item = (&'a Summary, bool)>) -> Impact {
         let mut by_mention: HashMap<&str, Vec<&Item>> = HashMap::new();
@@ -145,6 +152,10 @@ impl Outline {
                 }
             }
         }
+        // Included code may use any of these names.
+        impact.reaches_everything |= impact.reaches_product
+            && !impact.names.is_empty()
+            && self.files.values().any(|it| it.includes_code);
         impact
     }
 }

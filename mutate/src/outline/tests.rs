@@ -159,3 +159,11 @@ fn a_const_fn_runs_at_compile_time_only_if_a_constant_may_call_it() {
         assert_eq!(outline.may_run_at_compile_time(name), expected, "{code}");
     }
 }
+
+#[test]
+fn included_code_may_use_any_declaration() {
+    let code = "const A: u8 = 1; fn f() -> u8 { include!(\"f.in\") } fn g() -> u8 { 7 }";
+    let after = |old, new| outline(&code.replace(old, new)).impact_since(&outline(code).stored());
+    assert!(after("= 1", "= 2").reaches_everything());
+    assert!(!after("7", "8").reaches_everything());
+}

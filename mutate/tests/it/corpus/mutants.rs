@@ -32,10 +32,14 @@ fn text(s: &str) -> Cow<'_, str> { Cow::Borrowed(s) }
 fn opaque(n: u8) -> Opaque<u8> { Opaque(n) }
 fn pair<'a, T>(items: &'a [T]) -> Option<(&'a T, bool)> { items.iter().zip(Some(true)).next() }
 fn evens(items: &[u8]) -> impl Iterator<Item = u8> + '_ { items.iter().cloned().filter(|n| n.is_power_of_two()) }
+fn rest(items: &[u8]) -> Option<impl Iterator<Item = u8> + '_> { let rest = items.split_first()?.1; Some(rest.iter().cloned()) }
+fn each(n: Result<u8, ()>) -> Result<impl Iterator<Item = u8>, ()> { Ok(Some(n?).into_iter()) }
+fn shown(n: u8) -> Option<impl std::fmt::Debug> { Some(n) }
 fn unit(_held: Noisy) { log(()) }
 fn run() {
     let n = b'a';
     log((text("a"), opaque(n).0, pair(&[n]), evens(b"@a").collect::<Vec<_>>(), unit(Noisy(n.into()))));
+    log((rest(b"ab").map(Iterator::count), each(Ok(n)).map(Iterator::last), shown(n)));
 }
 // case arms_and_fields 2015
 #[derive(Debug, Default)]
