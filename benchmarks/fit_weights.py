@@ -23,9 +23,10 @@ Flags = NDArray[np.bool_]
 PENALTY = 0.5
 FAMILIES = {
     "Spectrum": ["spectrum", "function-spectrum"],
+    "Branches": ["branch"],
     "Mutants": ["mutants", "no-mutant", "repair"],
     "Inverted conditions": ["switching"],
-    "Stack and data flow": ["panic", "function-stack", "lateness"],
+    "Stack and data flow": ["panic", "function-stack"],
     "Values": ["odd-value"],
     "Words": ["words"],
     "The line's text": ["code", "operations", "length"],

@@ -138,8 +138,12 @@ pub(crate) fn add<'a>(
             failing: undone.failing,
             passing: run.count(Outcome::Passed) as u32,
         };
+        // Any other line has a probe, which shows that no failing test ran it.
+        let is_unprobed =
+            |place: &Place| (run.elements.iter()).all(|it| it.place.as_ref() != Some(place));
         for indirect in &history.indirect {
-            for place in indirect.lines.iter().filter(|it| places.contains(it)) {
+            let lines_undone = indirect.lines.iter().filter(|it| places.contains(it));
+            for place in lines_undone.filter(|it| indirect.is_value || is_unprobed(it)) {
                 lines
                     .entry(place)
                     .or_insert_with(|| Clues::of_counts(counts).lent_to(indirect));
@@ -185,6 +189,7 @@ pub(crate) fn add<'a>(
     for (place, what) in &history.loose_ends {
         if let Some(clues) = lines.get_mut(place) {
             clues.history.loose_end = Some(what);
+            clues.has_code = true;
         }
     }
     for undone in useful {

@@ -89,8 +89,6 @@ pub(crate) struct Clues<'a> {
     pub(crate) switched: Vec<&'a SwitchedCondition>,
     /// How many frames from the innermost it stands in a failure's stack, at best.
     pub(crate) stack_depth: Option<usize>,
-    /// From 0 to 1: the share of what a failing test ran that it last ran before this line, on average.
-    pub(crate) lateness: f64,
     pub(crate) changed: bool,
     pub(crate) course: CourseClues<'a>,
     pub(crate) history: HistoryClues<'a>,
@@ -115,7 +113,6 @@ impl<'a> Clues<'a> {
             spectrum: self.spectrum,
             by_parts: self.by_parts,
             shrunk: self.shrunk,
-            lateness: self.lateness,
             of_reader: self.counts.or(self.of_reader),
             ..Clues::default()
         };
@@ -238,7 +235,6 @@ pub(crate) fn collect<'a>(
             clues.changed = true;
         }
     }
-    add_lateness(run, &members, &mut lines);
     let courses = findings
         .courses
         .iter()
@@ -293,31 +289,4 @@ fn impacts<'a>(run: &'a Run, members: &HashSet<TestId>) -> impl Iterator<Item = 
             }
             impact
         })
-}
-
-fn add_lateness(run: &Run, members: &HashSet<TestId>, lines: &mut BTreeMap<&Place, Clues>) {
-    let traces: Vec<_> = run
-        .evidence
-        .traces
-        .iter()
-        .filter(|trace| members.contains(&trace.test))
-        .collect();
-    for trace in &traces {
-        let mut ago: BTreeMap<&Place, u32> = BTreeMap::new();
-        for &(element, _, steps) in &trace.visits {
-            if let Some(place) = &run.elements[element.index()].place {
-                ago.entry(place)
-                    .and_modify(|least| *least = steps.min(*least))
-                    .or_insert(steps);
-            }
-        }
-        let mut order: Vec<u32> = ago.values().copied().collect();
-        order.sort_unstable();
-        for (place, steps) in ago {
-            let later = order.partition_point(|&other| other < steps) as f64 / order.len() as f64;
-            if let Some(clues) = lines.get_mut(place) {
-                clues.lateness += (1.0 - later) / traces.len() as f64;
-            }
-        }
-    }
 }

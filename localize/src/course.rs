@@ -18,6 +18,8 @@ pub(crate) struct CourseClues<'a> {
     pub(crate) odd_value: Option<&'a OddValue>,
     /// A line of a panic's stack that it gives a value to or lets run, with that frame's weight.
     pub(crate) feeds_stack: Option<(f64, Place)>,
+    /// The first line of the statement that decided that it ran, such as an `if` or a loop.
+    pub(crate) decided_at: Option<Place>,
     /// Whether it is a further line of a condition whose inversion made a test pass.
     pub(crate) in_critical_condition: bool,
 }
@@ -86,8 +88,14 @@ fn pass_on<'a>(course: &'a Course, step: &'a Step, lines: &mut BTreeMap<&Place, 
     let is_critical = own().any(|it| !it.switched.is_empty());
     let trust = |value: Option<&OddValue>| value.map_or(0.0, OddValue::trust);
     let odd = step.odd_value.as_ref();
+    let decided_at = step
+        .parent
+        .and_then(|it| course.steps.get(it)?.places().next());
     for place in step.places() {
         if let Some(clues) = lines.get_mut(&place).map(|it| &mut it.course) {
+            if decided_at.as_ref().is_some_and(|it| *it != place) {
+                clues.decided_at.clone_from(&decided_at);
+            }
             clues.in_critical_condition |= is_critical;
             if trust(odd) > trust(clues.odd_value) {
                 clues.odd_value = odd;

@@ -11,20 +11,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 /// The name and the weight of each kind of evidence. `benchmarks/fit_weights.py` gives the weights, but
 /// for the last four: its bugs have no history and no inputs to shrink.
 pub(crate) const WEIGHTS: [(&str, f64); 18] = [
-    ("spectrum", 1.8),
-    ("function-spectrum", 2.6),
-    ("mutants", 2.1),
-    ("no-mutant", 1.3),
+    ("spectrum", 1.1),
+    ("function-spectrum", 2.5),
+    ("branch", 1.4),
+    ("mutants", 2.3),
+    ("no-mutant", 1.5),
     ("repair", 1.6),
-    ("switching", 1.5),
-    ("panic", 1.8),
-    ("function-stack", 1.3),
-    ("lateness", 0.1),
-    ("odd-value", 0.7),
-    ("words", 2.8),
-    ("code", 2.0),
+    ("switching", 1.8),
+    ("panic", 1.7),
+    ("function-stack", 1.5),
+    ("odd-value", 0.9),
+    ("words", 2.9),
+    ("code", 1.8),
     ("operations", 0.4),
-    ("length", 1.7),
+    ("length", 1.8),
     ("shrunk", 5.0),
     ("history", 5.0),
     ("undoing", 5.0),
@@ -67,6 +67,7 @@ pub(crate) fn weigh<'a>(
     failures: &[TestId],
     lines: &BTreeMap<&'a Place, Clues<'a>>,
 ) -> BTreeMap<&'a Place, Evidence> {
+    let all = lines;
     let lines = || {
         lines
             .iter()
@@ -112,9 +113,12 @@ pub(crate) fn weigh<'a>(
             .map(|word| 1.0 / f64::from(uses[word]).sqrt())
             .sum();
         let course = &clues.course;
+        // Faults lie in a function's special cases more often than on its main path.
+        let branch = course.decided_at.as_ref().and_then(|it| all.get(it));
         Evidence([
             clues.best_spectrum() / best_spectrum,
             function.spectrum / best_by_parts,
+            branch.map_or(0.0, Clues::best_spectrum) / best_spectrum,
             edits().map(Impact::metallaxis).fold(0.0, f64::max),
             // A line with no mutant, such as a pattern, has not been cleared.
             f64::from(edits().next().is_none()) * clues.by_parts,
@@ -124,7 +128,6 @@ pub(crate) fn weigh<'a>(
                 .stack()
                 .max(course.feeds_stack.as_ref().map_or(0.0, |it| it.0)),
             function.stack,
-            clues.lateness,
             course.odd_value.map_or(0.0, |it| it.trust()),
             1.0 - (-matches).exp(),
             f64::from(clues.has_code),

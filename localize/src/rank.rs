@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// The share of the suspicion from which the first line is a clear lead.
-const CLEAR_LINE: f64 = 0.6;
+const CLEAR_LINE: f64 = 0.5;
 /// The same for the first function to be a likely one.
 const LIKELY_FUNCTION: f64 = 0.5;
 

@@ -80,6 +80,7 @@ fn changed_lines_within(edit: &Edit, text: &str, width: usize) -> String {
             lines.map(|(at, code)| (Some(at), code)).collect(),
             margin,
             width,
+            EDIT_LINES,
         )
     };
     side(Side::Old, &old) + &side(Side::New, &new)
@@ -94,7 +95,7 @@ pub(crate) enum Side {
 
 /// The first of some unindented lines, each with its number if it has one.
 pub(crate) fn side(side: Side, lines: Vec<(Option<u32>, &str)>) -> String {
-    side_within(side, lines, 0, code_width())
+    side_within(side, lines, 0, code_width(), 3 * EDIT_LINES)
 }
 
 fn side_within(
@@ -102,12 +103,13 @@ fn side_within(
     mut lines: Vec<(Option<u32>, &str)>,
     margin: usize,
     width: usize,
+    most: usize,
 ) -> String {
     let (mark, style) = match side {
         Side::Old => ('-', BAD),
         Side::New => ('+', GOOD),
     };
-    let more = lines.split_off(lines.len().min(EDIT_LINES)).len();
+    let more = lines.split_off(lines.len().min(most)).len();
     let lines = lines.into_iter().map(|(at, code)| {
         let at = at.map(|at| at.to_string()).unwrap_or_default();
         format!("  {mark} {at:>4} | {}", unindented(code, margin, width))

@@ -60,6 +60,15 @@ fn a_panic_is_passed_back_to_what_it_read_and_what_let_it_run() {
 }
 
 #[test]
+fn a_line_gains_by_the_suspicion_of_the_branch_that_it_is_in() {
+    let mut course = course(4);
+    (course.steps[2].parent, course.steps[3].parent) = (Some(0), Some(1));
+    let group = ranked(&gathered("!a1111 p0100 q0100 r0100"), course);
+    assert_eq!(evidence(&group, "branch"), [0.0, 0.0, 1.0, 0.5]);
+    assert_eq!(ranks(&group), "1=3 2=4 3=1 4=2");
+}
+
+#[test]
 fn an_odd_value_counts_and_is_told_by_how_many_examples_stand_against_it() {
     let mut course = course(2);
     for (step, examples) in course.steps.iter_mut().zip([1, 15]) {

@@ -1,6 +1,6 @@
 //! The score that each kind of evidence gives, against values worked out from its definition.
 
-use mergelens_coverage_data::{ElementId, Run, TestId, Trace};
+use mergelens_coverage_data::Run;
 use mergelens_localize::{Confidence, Formula, Method};
 
 use crate::support::{
@@ -152,22 +152,6 @@ fn a_lead_is_clear_only_if_it_holds_much_of_the_suspicion_alone() {
         Some(Confidence::LikelyFunction)
     );
     assert_eq!(ranked(&run, Method::Muse).confidence, None);
-}
-
-#[test]
-fn lateness_is_the_mean_over_the_groups_traces() {
-    let mut run = gathered("!a1111 !b1111 !c:mild1111");
-    for (test, steps_ago) in (0..).zip([[30, 20, 10, 0], [0, 5, 5, 5], [0, 1, 2, 3]]) {
-        let visits = (0..)
-            .zip(steps_ago)
-            .map(|(id, ago)| (ElementId(id), 1, ago));
-        run.evidence.traces.push(Trace {
-            test: TestId(test),
-            visits: visits.collect(),
-        });
-    }
-    let sums = [0.25 + 1.0, 0.5 + 0.75, 0.75 + 0.75, 1.0 + 0.75];
-    check_kind(&run, "lateness", &sums.map(|sum| sum / 2.0));
 }
 
 #[test]

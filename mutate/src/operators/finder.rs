@@ -4,6 +4,7 @@ use super::Mutant;
 use super::bindings::Bindings;
 use super::exclusions::Exclusions;
 use super::ids::Ids;
+use super::names::LookAlikes;
 use super::set::{Operator, Operators};
 use super::skip::{Markers, excludes};
 use super::wording::brief;
@@ -48,6 +49,7 @@ pub(super) struct Finder<'a> {
     pub(super) titles: Vec<String>,
     pub(super) title: Option<String>,
     pub(super) ids: Ids,
+    pub(super) look_alikes: LookAlikes,
     exclusions: Exclusions<'a>,
     found: Vec<Mutant>,
 }
@@ -74,6 +76,7 @@ impl<'a> Finder<'a> {
             titles: Vec::new(),
             title: None,
             ids: Ids::new(source, file),
+            look_alikes: LookAlikes::in_text(if operators.is_wide { source.text() } else { "" }),
             exclusions: Exclusions::new(source),
             found: Vec::new(),
         };

@@ -7,6 +7,7 @@ use super::wording::{brief, spell};
 use mergelens_instrument::syntax::{bytes, mentions, range};
 use mergelens_instrument::{Change, Mutation};
 use quote::ToTokens;
+use std::collections::{BTreeSet, HashMap};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Member, Token};
 
@@ -46,7 +47,47 @@ fn counterparts(name: &str) -> Vec<String> {
     found
 }
 
+/// A file's names of several words, by their other words around each one.
+#[derive(Default)]
+pub(super) struct LookAlikes(HashMap<String, BTreeSet<String>>);
+
+impl LookAlikes {
+    /// A name that has more is one of a series, as `row_1` is.
+    const MOST: usize = 4;
+
+    pub(super) fn in_text(text: &str) -> LookAlikes {
+        let mut all = LookAlikes::default();
+        for name in text.split(|c: char| !c.is_alphanumeric() && c != '_') {
+            for key in Self::keys(name) {
+                all.0.entry(key).or_default().insert(name.to_owned());
+            }
+        }
+        all
+    }
+
+    fn keys(name: &str) -> impl Iterator<Item = String> {
+        let words: Vec<&str> = name.split('_').collect();
+        let count = if words.len() > 1 { words.len() } else { 0 };
+        (0..count).map(move |at| [&words[..at], &["*"], &words[at + 1..]].concat().join("_"))
+    }
+
+    fn of(&self, name: &str) -> impl Iterator<Item = &String> {
+        let groups = Self::keys(name).filter_map(|key| self.0.get(&key));
+        let groups = groups.filter(|it| it.len() <= Self::MOST + 1);
+        groups.flatten().filter(move |it| *it != name)
+    }
+}
+
 impl Finder<'_> {
+    /// The names that may have been meant in place of this one.
+    fn rivals(&self, name: &syn::Ident) -> Vec<String> {
+        let name = name.to_string();
+        let mut rivals = counterparts(&name);
+        let others = self.look_alikes.of(&name).filter(|it| !rivals.contains(it));
+        rivals.extend(Vec::from_iter(others.cloned()));
+        rivals
+    }
+
     /// Whether a value used here may be kept under a named lifetime that another side does not have.
     fn lifetimes_may_clash(&self) -> bool {
         self.context.has_lifetimes && !self.context.only_read
@@ -66,7 +107,7 @@ impl Finder<'_> {
         let Some(name) = used.path.get_ident().filter(|_| self.wants(Operator::Name)) else {
             return;
         };
-        for other in counterparts(&name.to_string()) {
+        for other in self.rivals(name) {
             if self
                 .bindings
                 .get(&name.to_string())
@@ -101,7 +142,7 @@ impl Finder<'_> {
             return;
         };
         let base = self.text(range(&access.base));
-        for other in counterparts(&name.to_string()) {
+        for other in self.rivals(name) {
             let text = self.source.text();
             let usage = format!("{base}.{other}");
             let is_field = |at: usize| {

@@ -57,6 +57,7 @@ pub struct Operators {
     bits: u32,
     pub(super) error_values: Vec<String>,
     pub(super) skipped_calls: Vec<String>,
+    pub(super) is_wide: bool,
 }
 
 /// A name that is no operator's or set's.
@@ -94,6 +95,7 @@ impl Operators {
             bits,
             error_values: Vec::new(),
             skipped_calls: vec!["with_capacity".to_owned()],
+            is_wide: false,
         }
     }
 
@@ -115,6 +117,15 @@ impl Operators {
     pub fn with_skipped_calls(self, skipped_calls: Vec<String>) -> Self {
         Operators {
             skipped_calls,
+            ..self
+        }
+    }
+
+    /// For a search for the edit that mends a few lines: an integer also becomes 0 and 1, and a name any
+    /// other of its file that differs in one word.
+    pub fn widened(self) -> Self {
+        Operators {
+            is_wide: true,
             ..self
         }
     }

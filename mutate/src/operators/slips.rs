@@ -212,14 +212,15 @@ impl Finder<'_> {
                 };
                 let before = self.source.text()[..token.start].trim_end();
                 // The compiler refuses a division by zero, and a literal too large for its type.
-                let lower = value.checked_sub(1).filter(|&lower| {
-                    lower != 0 || !before.trim_end_matches('=').ends_with(['/', '%'])
-                });
+                let divides = before.trim_end_matches('=').ends_with(['/', '%']);
+                let least = (0..value.saturating_sub(1).min(2)).filter(|_| self.operators.is_wide);
+                let lower = value.checked_sub(1).into_iter().chain(least);
+                let lower = Vec::from_iter(lower.filter(|&it| it != 0 || !divides));
                 let higher = value.checked_add(1).filter(|&higher| {
                     !(higher.is_power_of_two()
                         && matches!(higher.ilog2(), 7 | 8 | 15 | 16 | 31 | 32 | 63 | 64 | 127))
                 });
-                for other in [higher, lower].into_iter().flatten() {
+                for other in higher.into_iter().chain(lower) {
                     let digits = match self.text(token.clone()).get(..2) {
                         Some("0x") => format!("{other:#x}"),
                         Some("0b") => format!("{other:#b}"),

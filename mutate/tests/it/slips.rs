@@ -368,3 +368,16 @@ fn what_only_feeds_a_capacity_a_log_or_an_errors_text_is_left_alone() {
         2
     );
 }
+
+#[test]
+fn a_widened_set_also_tries_small_numbers_and_names_that_look_alike() {
+    let text = "fn f(row_min: u8, row_max: u8, total: u8) -> u8 { row_min / 7 + 3 }";
+    let source = mergelens_instrument::Source::parse(text).unwrap();
+    let edits = |operators: &mergelens_mutate::Operators| {
+        let mutants = mergelens_mutate::find_mutants(&source, "a.rs", "", operators);
+        Vec::from_iter(mutants.into_iter().map(|it| it.mutation.replacement)).join(" ")
+    };
+    let operators = "integer,name".parse().unwrap();
+    assert_eq!(edits(&operators), "8 6 4 2");
+    assert_eq!(edits(&operators.widened()), "row_max 8 6 1 4 2 0 1");
+}

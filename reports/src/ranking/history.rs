@@ -5,8 +5,8 @@ use crate::source::{Side, side};
 use crate::terminal::{STRONG, counted, some_of, styled, wrapped};
 use mergelens_localize::{Cause, Comparison, Group, Hunk};
 
-/// How many hunks of a cause are shown.
-const HUNKS: usize = 4;
+/// How many runs of neighbouring hunks of a cause are shown.
+const RUNS: usize = 3;
 
 /// What a cause is, in a sentence or two.
 pub(crate) fn heading(cause: &Cause) -> String {
@@ -54,21 +54,20 @@ impl Ranking<'_> {
     pub(super) fn causes(&self, group: &Group) -> String {
         let show = |cause: &Cause| {
             let mut text = styled(STRONG, wrapped(&heading(cause), "").trim_end()) + "\n";
-            let mut last_place = None;
-            for hunk in cause.hunks.iter().take(HUNKS) {
-                let removed = hunk.removed.iter().map(|code| (None, code.as_str()));
-                let added = self.added_lines(hunk).into_iter();
-                let place = (&hunk.file, hunk.line);
-                if last_place.replace(place) != Some(place) {
-                    text += &wrapped(&format!("{}:{}", hunk.file, hunk.line), "  ");
-                }
+            let mut runs = cause.hunks.chunk_by(|a, b| {
+                let end = a.added.last().map_or(a.line, |last| last + 1);
+                a.file == b.file && (a.line..=end + 1).contains(&b.line)
+            });
+            for hunks in runs.by_ref().take(RUNS) {
+                let removed = hunks.iter().flat_map(|it| &it.removed);
+                let removed = removed.map(|code| (None, code.as_str()));
+                let added = hunks.iter().flat_map(|it| self.added_lines(it));
+                let added = added.map(|(at, code)| (Some(at), code));
+                text += &wrapped(&format!("{}:{}", hunks[0].file, hunks[0].line), "  ");
                 text += &side(Side::Old, removed.collect());
-                text += &side(
-                    Side::New,
-                    added.map(|(at, code)| (Some(at), code)).collect(),
-                );
+                text += &side(Side::New, added.collect());
             }
-            if let Some(more @ 1..) = cause.hunks.len().checked_sub(HUNKS) {
+            if let more @ 1.. = runs.count() {
                 text += &format!("  and {}\n", counted(more, "more change"));
             }
             text

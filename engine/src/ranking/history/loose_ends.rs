@@ -1,4 +1,5 @@
-//! What a forgotten statement or a wrong name leaves behind: an empty block, or a variable that nothing uses.
+//! What a forgotten statement or a wrong name leaves behind: an empty block, or a variable that
+//! nothing uses or changes.
 
 use super::items::Kind;
 use super::pieces::tokens;
@@ -17,6 +18,7 @@ pub(super) fn of(version: &Version) -> Vec<(u32, String)> {
         *uses.entry(word).or_default() += 1;
     }
     let is_unused = |name: &str| name.starts_with(char::is_lowercase) && uses.get(name) == Some(&1);
+    let all = Vec::from_iter(tokens(code));
     let mut found = Vec::new();
     for (line, next) in version.lines.iter().zip(&version.lines[1..]) {
         let words: Vec<_> = tokens(line.text).filter(|it| *it != "mut").collect();
@@ -34,11 +36,30 @@ pub(super) fn of(version: &Version) -> Vec<(u32, String)> {
             && next.number == line.number + 1;
         if let Some(name) = declared.find(|name| is_unused(name)) {
             found.push((line.number, format!("`{name}` is never used")));
+        } else if let ["let", "mut", name, ..] = Vec::from_iter(tokens(line.text))[..]
+            && is_never_changed(name, &all)
+        {
+            found.push((line.number, format!("`{name}` is `mut`, but never changed")));
         } else if is_empty {
             found.push((line.number, "its block is empty".to_owned()));
         }
     }
     found
+}
+
+/// Whether a variable is surely only read. A method, a call or a macro might change it.
+fn is_never_changed(name: &str, tokens: &[&str]) -> bool {
+    let is_read = |at: usize| match (&tokens[..at], &tokens[at + 1..]) {
+        ([.., "let", "mut"], rest) => rest.iter().find(|it| ["=", ";"].contains(it)) == Some(&"="),
+        ([.., "mut"], _) | (_, ["." | "[" | "(" | "!", ..]) => false,
+        (_, ["=", "=" | ">", ..] | ["<" | ">", "=", ..]) => true,
+        (_, ["=", ..] | [_, "=", ..] | ["<", "<", "=", ..] | [">", ">", "=", ..]) => false,
+        ([.., "!", "(" | "["], _) => false,
+        _ => true,
+    };
+    (0..tokens.len())
+        .filter(|&at| tokens[at] == name)
+        .all(is_read)
 }
 
 #[cfg(test)]
@@ -59,5 +80,24 @@ mod tests {
             of(&Version::all(&files)[0]),
             expected.map(|(line, what)| (line, what.to_owned()))
         );
+    }
+
+    #[test]
+    fn a_variable_is_unchanged_only_if_every_use_reads_it() {
+        let is_unchanged = |rest: &str| {
+            let code = format!("let mut n = 0; {rest}");
+            is_never_changed("n", &Vec::from_iter(tokens(&code)))
+        };
+        assert!(is_unchanged("if n == 1 || n <= 3 { g(n) } n"));
+        for rest in [
+            "n = 1;",
+            "n += 1;",
+            "n <<= 1;",
+            "g(&mut n)",
+            "n.grow()",
+            "bump!(n)",
+        ] {
+            assert!(!is_unchanged(rest), "{rest}");
+        }
     }
 }

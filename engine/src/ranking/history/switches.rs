@@ -7,7 +7,7 @@ use crate::code::{Code, SlotId};
 use mergelens_harness::SourceFile;
 use mergelens_instrument::{Mutation, Source};
 use mergelens_localize::Hunk;
-use mergelens_mutate::{Mutant, find_mutants};
+use mergelens_mutate::{Mutant, Operators, find_mutants};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// What planning has learnt of one file.
@@ -45,8 +45,8 @@ pub(super) fn plan(diff: &Diff, file: &SourceFile, source: &Source, are_wanted: 
         },
     };
     if !lines.is_empty() {
-        let all = "all".parse().expect("there is a set of all operators");
-        switches.mutants = find_mutants(source, path, &file.module_path, &all);
+        let all: Operators = "all".parse().expect("there is a set of all operators");
+        switches.mutants = find_mutants(source, path, &file.module_path, &all.widened());
         (switches.mutants).retain(|mutant| lines.contains(&mutant.line));
     }
     let has_data = diff.items.iter().any(|item| item.data.is_some());
