@@ -14,6 +14,8 @@ use core::sync::atomic::Ordering::Relaxed;
 const ALLOWANCE: u32 = 400_000;
 const COST_OF_STACK: u32 = 200;
 const COST_OF_STATE: u32 = 50_000;
+/// A loop may also make progress inside the system, as one that reads a file of zeros does.
+const STEPS_AFTER_PAUSE: u64 = 2_000_000;
 
 /// Called when the count of steps has come to [`Header::watch`].
 #[cold]
@@ -33,7 +35,10 @@ fn compare(header: &Header, stack: usize) {
         left => match go_on(search, stack) {
             // The next step is one too many.
             Some(Found::Cycle) => return header.budget.store(steps, Relaxed),
-            Some(Found::Waited) => Some(ALLOWANCE),
+            Some(Found::Waited) => {
+                search.left.store(ALLOWANCE, Relaxed);
+                return header.watch.store(steps + STEPS_AFTER_PAUSE, Relaxed);
+            }
             Some(Found::Nothing { cost }) => Some(left.saturating_sub(cost)),
             None => None,
         },

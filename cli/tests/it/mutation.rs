@@ -333,7 +333,7 @@ fn a_loop_that_repeats_its_state_is_cut_short_unless_it_waits() {
         let shown = project.mutate(&["show", id, "--format=json"]).json();
         let words = shown["failure"].as_str().unwrap().split(' ');
         let steps: Vec<u64> = words.flat_map(str::parse).collect();
-        assert!(steps[0] < 10_000_000, "{shown}");
+        assert!(steps[0] < 50_000_000, "{shown}");
     }
 }
 

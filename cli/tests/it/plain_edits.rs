@@ -260,6 +260,8 @@ fn a_build_of_its_own_counts_steps_and_outlasts_an_edit_elsewhere() {
     let library = "pub enum Step { One = 1 << 0, Two = 4 >> 1 }
         pub fn count() -> u8 { let mut n = 0u8; while n != 2 { n = n.wrapping_add(Step::Two as u8) } n }
         pub fn other() -> u8 { 7 }
+        const fn slow() -> u32 { let mut i = 0; while i < 900_000 { i += 1 } i }
+        pub const SLOW: u32 = slow();
         #[test] fn counts() { assert_eq!(count(), 2) }
         #[test] fn others() { assert!(other() > 0) }";
     let project = Folder::project(library);

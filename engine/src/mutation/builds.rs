@@ -38,7 +38,10 @@ enum Stage {
 
 pub(super) fn try_each(trials: &Trials) -> Result<(), Error> {
     let mut controls = Controls::default();
-    for (planned, route) in trials.open() {
+    let mut open = trials.open();
+    // A build with probes and one without have little in common.
+    open.sort_by_key(|&(planned, _)| must_be_plain(trials, planned));
+    for (planned, route) in open {
         let slot = match route {
             _ if trials.is_stopped() => break,
             Route::Settled(_) | Route::SameValue => continue,
@@ -58,6 +61,8 @@ pub(super) fn try_each(trials: &Trials) -> Result<(), Error> {
         {
             findings.forget();
         }
+        // A constant inside a generic function is evaluated for each caller, and those are not known.
+        findings.lacks_entries |= slot.is_none() && users.len() <= 1;
         findings.entered.extend(users);
         try_one(
             trials,
@@ -76,6 +81,12 @@ pub(super) fn try_each(trials: &Trials) -> Result<(), Error> {
         trials.record(planned, judgment, &candidates, findings);
     }
     Ok(())
+}
+
+/// Whether its build may have no probes, which can make frames larger.
+fn must_be_plain(trials: &Trials, planned: PlannedMutant) -> bool {
+    let has_overflowed = |switch| trials.runs.has_overflowed(switch);
+    trials.options.rebuild || planned.switch().is_some_and(has_overflowed)
 }
 
 fn try_one(
@@ -176,7 +187,7 @@ fn build<'a>(
     let source = &planned.file.source;
     let indices: Vec<_> = tests.iter().map(|&test| trials.runs.index(test)).collect();
     let build_with = |mutation: Option<&Mutation>| {
-        let probed = (!trials.options.rebuild)
+        let probed = (!must_be_plain(trials, planned))
             .then(|| trials.runs.code().edited(&source.path, mutation, optimize))
             .flatten();
         let has_probes = probed.is_some();

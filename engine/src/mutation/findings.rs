@@ -15,7 +15,7 @@ pub(super) struct Findings {
     /// build of its own, also the items that use what it changes.
     pub(super) entered: BTreeSet<ItemId>,
     pub(super) is_of_own_build: bool,
-    /// Whether that had no probes to tell what was entered.
+    /// Whether `entered` is incomplete, as after a build with no probes.
     pub(super) lacks_entries: bool,
     /// The outcome, if that build gave no tests to run.
     pub(super) unbuilt: Option<MutantOutcome>,

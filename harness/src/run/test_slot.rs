@@ -20,6 +20,8 @@ use std::sync::{Mutex, PoisonError};
 /// Only the pages that a trace writes to take memory.
 const RING_BYTES: usize = Trace::LONGEST as usize * size_of::<Event>();
 
+const TUNABLES: &str = "GLIBC_TUNABLES";
+
 pub(super) struct TestSlot {
     memory: SharedMemory,
     /// The name by which a test opens it.
@@ -177,6 +179,10 @@ impl TestSlot {
         for left in paths::entries(folder) {
             // A test may have made its files impossible to remove; that is no reason to stop.
             let _ = paths::remove(left);
+        }
+        // Linux would keep the number of the thread's core in its memory, so that no state repeats.
+        if watch.cycles_from.is_some() && std::env::var_os(TUNABLES).is_none() {
+            command.env(TUNABLES, "glibc.pthread.rseq=0");
         }
         // A backtrace makes a failing test fifty times slower.
         let backtrace = if trial.backtrace { "full" } else { "0" };

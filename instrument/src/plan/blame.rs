@@ -202,7 +202,19 @@ impl Blame<'_> {
                 return (Confidence::Direct, vec![Action::Unviable(deletion)]);
             }
         }
+        let holds_iterator = self
+            .plan
+            .mutants
+            .iter()
+            .filter_map(|it| it.encoding())
+            .any(|it| {
+                matches!(it.form, SwitchForm::Items { .. })
+                    && site.start < it.start
+                    && it.end < site.end
+            });
         let may_be_the_switch = match encoding.form {
+            // The original's iterator is of our type, and the copy's is not.
+            _ if holds_iterator => true,
             SwitchForm::Return { .. } | SwitchForm::Statement | SwitchForm::Constant { .. } => {
                 false
             }

@@ -138,7 +138,7 @@ impl Plan {
     }
 
     /// The text with no switches, and with the plain `edit` made if there is one. Of the probes it keeps
-    /// those that count steps and entries.
+    /// those that count steps and entries, except in a `const fn`.
     pub fn render_edited(&self, first_slot: u32, edit: Option<&Mutation>) -> String {
         render::render_edited(self, first_slot, edit)
     }

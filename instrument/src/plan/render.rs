@@ -119,8 +119,15 @@ pub(super) fn render_edited(plan: &Plan, first_slot: u32, edit: Option<&Mutation
         list: Vec::new(),
     };
     let is_replaced = |at: usize| edit.is_some_and(|it| it.range.start < at && at < it.range.end);
+    // The compiler gives up on a constant after so many calls, and probes are calls.
+    let is_const = |at: usize| plan.probes.scopes[plan.probes.scope_at(at)].const_fn;
     probe_text::splice(&mut splices, |probe| {
-        !matches!(probe.form, ProbeForm::Order { .. })
+        let form = match &probe.form {
+            ProbeForm::Braced(inner) => inner,
+            form => form,
+        };
+        let counts = matches!(form, ProbeForm::Step | ProbeForm::Enter);
+        (counts && !is_const(probe.range.start) || matches!(form, ProbeForm::Import { .. }))
             && !is_replaced(probe.range.start)
             && !is_replaced(probe.range.end)
     });

@@ -130,11 +130,15 @@ impl Outline {
             impact.unaffected.remove(&item.id);
         }
         let mut seen = HashSet::new();
+        let includes_code = self.files.values().any(|it| it.includes_code);
         while let Some((item, with_scopes)) = pending.pop() {
             impact.reaches_product |= item.side == Side::Product;
             impact.changes_code |= !matches!(item.kind, Kind::Test | Kind::Doc);
-            impact.reaches_everything |= item.is_global && item.side == Side::Product;
-            impact.reaches_all_tests |= item.is_global;
+            // Included code may use any name.
+            let is_global = item.is_global
+                || includes_code && item.kind != Kind::Test && !item.names.is_empty();
+            impact.reaches_everything |= is_global && item.side == Side::Product;
+            impact.reaches_all_tests |= is_global;
             let only_tests = item.side == Side::Tests;
             let scopes = item.scopes.iter().filter(|_| with_scopes);
             for name in item.names.iter().chain(scopes) {
@@ -152,10 +156,6 @@ impl Outline {
                 }
             }
         }
-        // Included code may use any of these names.
-        impact.reaches_everything |= impact.reaches_product
-            && !impact.names.is_empty()
-            && self.files.values().any(|it| it.includes_code);
         impact
     }
 }

@@ -198,7 +198,7 @@ impl Outline {
             }
             // We have not seen its text, so it may name anything.
             let may_be_named = |it: &&Summary| match it.kind {
-                Kind::Declaration => it.side == Side::Product,
+                Kind::Declaration => it.side != Side::Tests,
                 kind => kind == Kind::Doc,
             };
             return Vec::from_iter(self.summaries().filter(may_be_named).map(|it| it.id));

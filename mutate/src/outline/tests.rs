@@ -165,5 +165,6 @@ fn included_code_may_use_any_declaration() {
     let code = "const A: u8 = 1; fn f() -> u8 { include!(\"f.in\") } fn g() -> u8 { 7 }";
     let after = |old, new| outline(&code.replace(old, new)).impact_since(&outline(code).stored());
     assert!(after("= 1", "= 2").reaches_everything());
+    assert!(after("fn g", "#[cfg(test)] const B: u8 = 1; fn g").reaches_all_tests());
     assert!(!after("7", "8").reaches_everything());
 }

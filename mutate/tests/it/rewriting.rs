@@ -145,6 +145,14 @@ fn switched_mutants_behave_as_their_plain_edits() {
         .collect();
     assert!(different.is_empty(), "{different:#?}");
 
+    let with_steps = viable.iter().map(|(mutant, _, (module, _))| {
+        let (plan, first) = &plans[*module];
+        plan.render_edited(*first, Some(&mutant.mutation))
+    });
+    let errors = plain.compile(&Vec::from_iter(with_steps));
+    assert!(errors.iter().all(Vec::is_empty), "{errors:#?}");
+    assert_eq!(plain.run(unswitched(viable.len())).0, expected);
+
     // A syntax error keeps the compiler from reporting the others, so it may take several rounds.
     assert!(unviable.len() > 10);
     while !unviable.is_empty() {

@@ -54,12 +54,26 @@ fn is_never_changed(name: &str, tokens: &[&str]) -> bool {
         ([.., "mut"], _) | (_, ["." | "[" | "(" | "!", ..]) => false,
         (_, ["=", "=" | ">", ..] | ["<" | ">", "=", ..]) => true,
         (_, ["=", ..] | [_, "=", ..] | ["<", "<", "=", ..] | [">", ">", "=", ..]) => false,
-        ([.., "!", "(" | "["], _) => false,
-        _ => true,
+        (before, _) => match opener(before).map(|at| &before[..=at]) {
+            Some([.., "!", _]) => false,
+            // Not as an argument, but perhaps in `(a, b) = ..`.
+            Some([.., ";" | "{" | "}", "(" | "["]) => false,
+            _ => true,
+        },
     };
-    (0..tokens.len())
-        .filter(|&at| tokens[at] == name)
-        .all(is_read)
+    !tokens.contains(&"ref")
+        && (0..tokens.len())
+            .filter(|&at| tokens[at] == name)
+            .all(is_read)
+}
+
+/// The position of the last bracket that is still open after these tokens.
+fn opener(tokens: &[&str]) -> Option<usize> {
+    let mut depth = 0;
+    tokens.iter().rposition(|token| {
+        depth += isize::from(")]}".contains(token)) - isize::from("([{".contains(token));
+        depth < 0
+    })
 }
 
 #[cfg(test)]
@@ -95,7 +109,9 @@ mod tests {
             "n <<= 1;",
             "g(&mut n)",
             "n.grow()",
-            "bump!(n)",
+            "bump!(a, n)",
+            "(m, n) = g();",
+            "let ref mut m = n;",
         ] {
             assert!(!is_unchanged(rest), "{rest}");
         }

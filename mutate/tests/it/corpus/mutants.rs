@@ -34,12 +34,13 @@ fn pair<'a, T>(items: &'a [T]) -> Option<(&'a T, bool)> { items.iter().zip(Some(
 fn evens(items: &[u8]) -> impl Iterator<Item = u8> + '_ { items.iter().cloned().filter(|n| n.is_power_of_two()) }
 fn rest(items: &[u8]) -> Option<impl Iterator<Item = u8> + '_> { let rest = items.split_first()?.1; Some(rest.iter().cloned()) }
 fn each(n: Result<u8, ()>) -> Result<impl Iterator<Item = u8>, ()> { Ok(Some(n?).into_iter()) }
+fn long(s: &str) -> Option<impl Iterator<Item = bool>> { Some(Some(s.trim().len() > 3).into_iter()) }
 fn shown(n: u8) -> Option<impl std::fmt::Debug> { Some(n) }
 fn unit(_held: Noisy) { log(()) }
 fn run() {
     let n = b'a';
     log((text("a"), opaque(n).0, pair(&[n]), evens(b"@a").collect::<Vec<_>>(), unit(Noisy(n.into()))));
-    log((rest(b"ab").map(Iterator::count), each(Ok(n)).map(Iterator::last), shown(n)));
+    log((rest(b"ab").map(Iterator::count), each(Ok(n)).map(Iterator::last), shown(n), long("abc").map(Iterator::last)));
 }
 // case arms_and_fields 2015
 #[derive(Debug, Default)]
