@@ -124,6 +124,13 @@ pub fn wrapped(text: &str, indent: &str) -> String {
     textwrap::fill(&words, options) + "\n"
 }
 
+/// A user's line with its spaces kept, on at most `most` of the terminal's, each after `indent`.
+pub(crate) fn folded(line: &str, indent: &str, most: usize) -> String {
+    let room = width().saturating_sub(indent.len());
+    let line = clipped(line, room * most);
+    indented(&textwrap::fill(&line, room), indent, most)
+}
+
 /// The first `most` lines of `text`, each after `indent` and [`clipped`] to fit the terminal.
 pub fn indented(text: &str, indent: &str, most: usize) -> String {
     let lines = text
@@ -221,6 +228,17 @@ mod tests {
             [0, 999, 1000, 59_136, 4_560_432].map(number),
             ["0", "999", "1,000", "59,136", "4,560,432"]
         );
+    }
+
+    #[test]
+    fn a_folded_line_keeps_its_end_and_its_spaces() {
+        let long = "x".repeat(width() - 4);
+        let expected = format!("  {long}\n  is_err(\"a  b\")\n");
+        assert_eq!(
+            folded(&format!("{long} is_err(\"a  b\")"), "  ", 3),
+            expected
+        );
+        assert_eq!(folded(&long.repeat(9), "", 3).lines().count(), 3);
     }
 
     #[test]

@@ -153,6 +153,21 @@ fn a_constant_is_undone_wherever_it_is_read() {
 }
 
 #[test]
+fn of_several_changed_entries_the_one_that_matters_is_the_cause() {
+    let project = committed(SHOP);
+    edit(
+        &project,
+        "    0,\n    7,\n    19,",
+        "    1,\n    7,\n    16,",
+    );
+    let (report, _) = run(&project, &[]);
+    let hunks = report["groups"][0]["causes"][0]["hunks"]
+        .as_array()
+        .unwrap();
+    assert_eq!(Vec::from_iter(hunks.iter().map(|it| &it["line"])), [4]);
+}
+
+#[test]
 fn the_latest_state_that_differs_is_compared_with() {
     let project = committed(SHOP);
     let base = |flags: &[&str]| {

@@ -3,8 +3,8 @@
 use super::Ranking;
 use crate::source::{changed_lines, excerpt};
 use crate::terminal::{
-    BAD, FAINT, GOOD, NOTABLE, STRONG, clipped, counted, indented, number, some_of, styled, table,
-    width, wrapped,
+    BAD, FAINT, GOOD, NOTABLE, STRONG, clipped, counted, folded, indented, number, some_of, styled,
+    table, width, wrapped,
 };
 use mergelens_coverage_data::Outcome;
 use mergelens_localize::{Group, Suspect};
@@ -205,11 +205,17 @@ impl Ranking<'_> {
         for (position, &id) in group.tests.iter().take(NAMED).enumerate() {
             let test = self.run.test(id);
             text += &format!("  {}\n", styled(BAD, clipped(&test.name, width() - 2)));
-            text += &indented(
-                test.failure.as_ref().map_or("", |failure| &failure.message),
-                "    ",
-                if position == 0 { 16 } else { 4 },
-            );
+            let message = test.failure.as_ref().map_or("", |failure| &failure.message);
+            // The first line may be an assertion, whose end says what was checked.
+            let (head, rest) = message.split_once('\n').unwrap_or((message, ""));
+            text += &folded(head, "    ", 3);
+            // Where there is room for three lines, none is spent on a rule or a blank.
+            let has_words = |line: &&str| line.contains(char::is_alphanumeric);
+            let brief = || Vec::from_iter(rest.lines().filter(has_words)).join("\n");
+            text += &match position {
+                0 => indented(rest, "    ", 15),
+                _ => indented(&brief(), "    ", 3),
+            };
             if let Some((_, place, passed @ 1..)) = group.failed_parts.iter().find(|it| it.0 == id)
             {
                 let parts = counted(*passed, "other part");

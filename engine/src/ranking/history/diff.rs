@@ -178,7 +178,8 @@ impl Diff {
                 },
             ) => {
                 let text = old.file.code[old.item.range.clone()].to_owned();
-                edits = vec![(all, new.item.range.clone(), text)];
+                edits.retain(|(hunks, ..)| hunks.len() == 1 && *hunks != all);
+                edits.push((all, new.item.range.clone(), text));
             }
             _ => edits.clear(),
         }
