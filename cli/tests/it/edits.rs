@@ -168,6 +168,16 @@ fn of_several_changed_entries_the_one_that_matters_is_the_cause() {
 }
 
 #[test]
+fn a_changed_table_of_test_cases_is_named() {
+    let cases = "#[cfg(test)] const CASES: [u32; 1] = [19];
+        #[test] fn cases() { assert_eq!([tax(2, 100)], CASES) }";
+    let project = committed(&format!("{SHOP}{cases}"));
+    edit(&project, "[19]", "[18]");
+    let unranked = &run(&project, &[]).0["unranked_changes"];
+    assert_eq!(*unranked, json!(["CASES in src/lib.rs (test code)"]));
+}
+
+#[test]
 fn the_latest_state_that_differs_is_compared_with() {
     let project = committed(SHOP);
     let base = |flags: &[&str]| {

@@ -89,9 +89,14 @@ impl Diff {
         for change in &changes {
             let mut words = change.new.lines.iter().flat_map(|line| tokens(line.text));
             self.may_see_probes |= words.any(|word| INTROSPECTION.split(' ').any(|it| it == word));
-            match change.new.item.is_test {
-                true => comparison.tests.push(change.new.item.name.clone()),
-                false => self.add_item(change, &removed),
+            let Version { item, file, .. } = change.new;
+            match (item.is_test, &item.kind) {
+                (false, _) => self.add_item(change, &removed),
+                (true, Kind::Value | Kind::Macro) => {
+                    let name = format!("{} in {} (test code)", item.title(), file.path);
+                    comparison.unranked.push(name);
+                }
+                (true, _) => comparison.tests.push(item.name.clone()),
             }
         }
         // Whoever used any other would no longer compile.
