@@ -1,21 +1,17 @@
 //! Ends a loop that has come back to a state in which it was before, and so would never end.
 //!
-//! The state is the calling thread's registers and all the memory that the process can write. Hashing that
-//! is slow, so a *search* hashes it once, and again only at later steps where the top of the stack is the
-//! same. A loop that waits for the clock, another thread or another program also repeats its state, so the
-//! verdict falls only after a pause in which those could act.
+//! The state is the calling thread's registers and all the memory that the process can write. It is
+//! hashed once in every [`STRIDE`] steps. A loop that waits for the clock, another thread or another
+//! program also repeats its state, so the verdict falls only after a pause in which those could act.
 //!
 //! Where the state cannot be read, or does not repeat, the budget of steps ends the run as usual.
 
-use crate::layout::{Header, Search};
+use crate::layout::Header;
 use core::sync::atomic::Ordering::Relaxed;
 
-/// What a search may spend: one for a step, and more where it reads the stack or the whole state.
-const ALLOWANCE: u32 = 400_000;
-const COST_OF_STACK: u32 = 200;
-const COST_OF_STATE: u32 = 50_000;
-/// A loop may also make progress inside the system, as one that reads a file of zeros does.
-const STEPS_AFTER_PAUSE: u64 = 2_000_000;
+/// A cycle is seen if its number of steps divides this, 2^8 * 3^2 * 5 * 7 * 11. Looking at every step
+/// would allow any number, but sees fewer cycles in practice.
+const STRIDE: u64 = 887_040;
 
 /// Called when the count of steps has come to [`Header::watch`].
 #[cold]
@@ -29,58 +25,18 @@ pub(crate) fn look(header: &Header) {
 /// The thread's stack counts from `stack` up, which leaves out the frames that do the hashing.
 #[inline(never)]
 fn compare(header: &Header, stack: usize) {
-    let (search, steps) = (&header.search, header.steps.load(Relaxed));
-    let left = match search.left.load(Relaxed) {
-        0 => start(search, stack),
-        left => match go_on(search, stack) {
-            // The next step is one too many.
-            Some(Found::Cycle) => return header.budget.store(steps, Relaxed),
-            Some(Found::Waited) => {
-                search.left.store(ALLOWANCE, Relaxed);
-                return header.watch.store(steps + STEPS_AFTER_PAUSE, Relaxed);
-            }
-            Some(Found::Nothing { cost }) => Some(left.saturating_sub(cost)),
-            None => None,
-        },
+    let Some(state) = system::state(stack) else {
+        return;
     };
-    search.left.store(left.unwrap_or(0), Relaxed);
-    let next = match left {
-        None => 0,
-        // The loop may not have settled yet.
-        Some(0) => steps.saturating_mul(4),
-        Some(_) => steps + 1,
-    };
-    header.watch.store(next, Relaxed);
-}
-
-fn start(search: &Search, stack: usize) -> Option<u32> {
-    search.stack.store(stack as u64, Relaxed);
-    search.top.store(system::top(stack)?, Relaxed);
-    search.state.store(system::state(stack)?, Relaxed);
-    search.has_paused.store(0, Relaxed);
-    Some(ALLOWANCE)
-}
-
-enum Found {
-    Nothing { cost: u32 },
-    Waited,
-    Cycle,
-}
-
-fn go_on(search: &Search, stack: usize) -> Option<Found> {
-    let cost = if stack as u64 != search.stack.load(Relaxed) {
-        1
-    } else if system::top(stack)? != search.top.load(Relaxed) {
-        COST_OF_STACK
-    } else if system::state(stack)? != search.state.load(Relaxed) {
-        COST_OF_STATE
-    } else if search.has_paused.swap(1, Relaxed) == 0 {
+    if state != header.state.swap(state, Relaxed) {
+        header.has_paused.store(0, Relaxed);
+    } else if header.has_paused.swap(1, Relaxed) == 0 {
         system::pause();
-        return Some(Found::Waited);
     } else {
-        return Some(Found::Cycle);
-    };
-    Some(Found::Nothing { cost })
+        // The next step is one too many.
+        return header.budget.store(header.steps.load(Relaxed), Relaxed);
+    }
+    header.watch.fetch_add(STRIDE, Relaxed);
 }
 
 #[cfg(not(all(
@@ -90,10 +46,6 @@ fn go_on(search: &Search, stack: usize) -> Option<Found> {
 )))]
 mod system {
     pub(super) fn save_registers(_: &mut [usize; 128]) {}
-
-    pub(super) fn top(_: usize) -> Option<u64> {
-        None
-    }
 
     pub(super) fn state(_: usize) -> Option<u64> {
         None
@@ -137,7 +89,7 @@ mod system {
 
     impl File {
         fn open(path: &[u8]) -> Option<File> {
-            // SAFETY: all callers' paths end in NUL.
+            // SAFETY: both callers' paths end in NUL.
             let fd = unsafe { open(path.as_ptr().cast(), 0) };
             (fd >= 0).then(|| File(fd))
         }
@@ -155,11 +107,6 @@ mod system {
             // SAFETY: the file is open and ours.
             unsafe { close(self.0) };
         }
-    }
-
-    /// A hash of the innermost frames.
-    pub(super) fn top(stack: usize) -> Option<u64> {
-        hash_memory(&File::open(b"/proc/self/mem\0")?, stack..stack + 4096, 0)
     }
 
     /// Memory is read through a file, so that a page which another thread unmaps is only an error.

@@ -23,29 +23,18 @@ pub(crate) struct Header {
     /// If no counts are wanted and at most one switch is on: one more than its slot, or the maximum
     /// if none is. Otherwise zero.
     pub(crate) sole: AtomicU32,
+    /// Not zero if the process has paused in `state`.
+    pub(crate) has_paused: AtomicU32,
     /// The step at which it next looks whether it is in a cycle; zero for never.
     pub(crate) watch: AtomicU64,
-    pub(crate) search: Search,
+    /// A hash of its state when it last looked.
+    pub(crate) state: AtomicU64,
     /// How many events the ring holds; zero if no trace is wanted.
     pub(crate) ring: AtomicU32,
     /// How many events there have been.
     pub(crate) events: AtomicU64,
     /// How many statements of a traced test have begun.
     pub(crate) parts: AtomicU64,
-}
-
-/// The state at which a search for a cycle started.
-#[repr(C)]
-#[allow(dead_code, reason = "the harness only resets it")]
-pub(crate) struct Search {
-    /// The stack pointer, and hashes of the innermost frames and of the whole state.
-    pub(crate) stack: AtomicU64,
-    pub(crate) top: AtomicU64,
-    pub(crate) state: AtomicU64,
-    /// What it may still spend; zero if none is under way.
-    pub(crate) left: AtomicU32,
-    /// Not zero if the process has paused in that state.
-    pub(crate) has_paused: AtomicU32,
 }
 
 #[repr(C)]

@@ -1,20 +1,15 @@
 //! Reads and writes the shared map. With no map (a build script, a proc macro inside the compiler)
 //! there are no slots and every call does nothing.
 
-use crate::layout::{Event, Header, Search, Slot, OUT_OF_STEPS};
+use crate::layout::{Event, Header, Slot, OUT_OF_STEPS};
 use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 static DETACHED: Header = Header {
     steps: AtomicU64::new(0),
     budget: AtomicU64::new(u64::MAX),
     watch: AtomicU64::new(0),
-    search: Search {
-        stack: AtomicU64::new(0),
-        top: AtomicU64::new(0),
-        state: AtomicU64::new(0),
-        left: AtomicU32::new(0),
-        has_paused: AtomicU32::new(0),
-    },
+    state: AtomicU64::new(0),
+    has_paused: AtomicU32::new(0),
     slots: AtomicU32::new(0),
     instance: AtomicU32::new(0),
     sole: AtomicU32::new(0),

@@ -309,7 +309,7 @@ fn a_loop_that_repeats_its_state_is_cut_short_unless_it_waits() {
     let project = Folder::project(
         "use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
         use std::time::Duration;
-        pub fn count(to: u32) -> u32 { let mut n = 0; while n < to { n += 1; for _ in 0..100 {} } n }
+        pub fn count(to: u32) -> u32 { let mut n = 0; while n < to { n += 1; } n }
         pub fn wait(done: &AtomicBool) {
             while !done.load(SeqCst) { std::thread::sleep(Duration::from_millis(5)); }
         }
@@ -333,7 +333,7 @@ fn a_loop_that_repeats_its_state_is_cut_short_unless_it_waits() {
         let shown = project.mutate(&["show", id, "--format=json"]).json();
         let words = shown["failure"].as_str().unwrap().split(' ');
         let steps: Vec<u64> = words.flat_map(str::parse).collect();
-        assert!(steps[0] < 50_000_000, "{shown}");
+        assert!(steps[0] < 10_000_000, "{shown}");
     }
 }
 

@@ -153,7 +153,8 @@ impl TestSlot {
             .budget
             .store(trial.steps.unwrap_or(u64::MAX), Relaxed);
         header.watch.store(watch.cycles_from.unwrap_or(0), Relaxed);
-        header.search.left.store(0, Relaxed);
+        header.state.store(0, Relaxed);
+        header.has_paused.store(0, Relaxed);
         header.instance.store(trial.instance, Relaxed);
         let sole = match (trial.record, trial.switches) {
             (false, []) => u32::MAX,
